@@ -1,0 +1,1 @@
+"""An offline spam filter that learns with Naive Bayes and explains every verdict."""

@@ -1,0 +1,1 @@
+"""The engine: features, counts, methods, scoring and evaluation. It needs numpy only."""

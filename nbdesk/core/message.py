@@ -1,0 +1,45 @@
+"""A message, as every layer passes it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+# Labels and verdicts. HAM and SPAM also index every per-class array.
+HAM = 0
+SPAM = 1
+UNSURE = 2
+UNLABELLED = -1
+
+LABEL_NAMES = {HAM: "ham", SPAM: "spam", UNLABELLED: None}
+VERDICT_NAMES = ("ham", "spam", "unsure")
+
+# The fields that mail and text-message backups come with.
+SENDER = "sender"
+DOMAIN = "domain"
+HOUR = "hour"
+
+
+class Message(NamedTuple):
+    """One text to learn from or to classify."""
+
+    text: str
+    """What a person would read. For mail: the subject, a line break, then the readable body."""
+
+    label: int = UNLABELLED
+
+    fields: Mapping[str, str] = {}
+    """Categorical values by field name. An empty value is left out. Never changed in place."""
+
+    headers: str = ""
+    """Mail only: a `name: value` line for each header that may be learned from."""
+
+    markup: str = ""
+    """Mail only: the source of its HTML parts."""
+
+    origin: str = ""
+    """Mail only: where the whole message can be copied from, in the formats' own notation."""
+
+    columns: Sequence[str] = ()
+    """Tables only: the names of all the source's columns. A model file does not keep them."""
+
+    cells: Sequence[str] = ()
+    """Tables only: this row's value in each of `columns`."""

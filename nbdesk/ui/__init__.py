@@ -1,0 +1,1 @@
+"""The widgets. They show what the controller holds, and do no statistics."""
