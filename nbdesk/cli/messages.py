@@ -1,0 +1,22 @@
+"""Show the messages that nbdesk finds in files and folders."""
+
+from argparse import ArgumentParser, Namespace
+
+from nbdesk.cli.output import RecordWriter, add_format_option
+from nbdesk.cli.sources import add_source_options, read_sources
+from nbdesk.core.message import LABEL_NAMES
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, a folder or a model")
+    add_format_option(parser)
+    add_source_options(parser)
+
+
+def run(args: Namespace) -> int:
+    with RecordWriter(args.format, ("text", "label", "fields")) as writer:
+        for batch in read_sources(args.sources, args):
+            texts = [message.text for message in batch]
+            labels = [LABEL_NAMES[message.label] for message in batch]
+            writer.write([texts, labels, [dict(message.fields) for message in batch]])
+    return 0

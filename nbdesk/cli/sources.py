@@ -1,0 +1,93 @@
+"""The options and the reporting shared by the commands that read sources."""
+
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nbdesk.cli.output import harmless
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.message import Message
+from nbdesk.formats import sources
+from nbdesk.formats.options import AmbiguityError, ReadOptions
+from nbdesk.formats.report import Report
+
+REMEDIES = {
+    "text_column": "name the column of text with --text-column",
+    "subject_column": "name the column of subjects with --subject-column",
+    "label_column": "name the column of labels with --label-column, or give --no-labels",
+    "fields": "name one of them with --field",
+    "spam_labels": "say which with --spam-label, --ham-label or --blank-label",
+    "encoding": "name the right one with --encoding",
+}
+
+
+def add_source_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "reading sources", "All of these are guessed. A column is a name, or a number from 1."
+    ).add_argument
+    add("--text-column", metavar="COLUMN", help="the column that holds the messages")
+    add("--subject-column", metavar="COLUMN", help="a column to put above the text")
+    add("--label-column", metavar="COLUMN", help="the column that says spam or ham")
+    add("--field", action="append", default=[], metavar="COLUMN", help="a column to use as a field")
+    for name, meaning in (("spam", "spam"), ("ham", "ham"), ("blank", "no label")):
+        help_text = f"a label value, folder name or Gmail label that means {meaning}"
+        add(f"--{name}-label", action="append", default=[], metavar="VALUE", help=help_text)
+    add("--no-labels", action="store_true", help="leave every message unlabelled")
+    add("--encoding", help="the encoding of text files, such as utf-8 or cp1252")
+    add(
+        "--header",
+        action=BooleanOptionalAction,
+        help="whether a table's first row names its columns",
+    )
+    add(
+        "--split",
+        choices=("table", "lines", "whole"),
+        help="read a text file as a table, as one message a line, or as one message",
+    )
+
+
+def read_sources(
+    paths: Iterable[str | Path], args: Namespace, **overrides: Any
+) -> Iterator[list[Message]]:
+    """The messages of each source in turn. `overrides` are fields of ReadOptions."""
+    options = replace(_options(args), **overrides)
+    # Results that scroll by on the terminal are their own sign of progress.
+    terminal = sys.stderr.isatty() and not ("format" in args and sys.stdout.isatty())
+    for path in map(Path, paths):
+        report = Report()
+        try:
+            for batch in sources.read(path, options, report):
+                if terminal:
+                    _status(f"Reading: {report.fraction:.0%}, {report.read:,} messages")
+                yield batch
+        except AmbiguityError as error:
+            raise NbdeskError(
+                f"{str(error).removesuffix('.')}; {REMEDIES[error.option]}."
+            ) from error
+        finally:
+            if terminal:
+                _status("")
+        print(harmless(f"{path}: {' '.join(report.lines())}"), file=sys.stderr)
+
+
+def _options(args: Namespace) -> ReadOptions:
+    return ReadOptions(
+        text_column=args.text_column,
+        label_column=args.label_column,
+        subject_column=args.subject_column,
+        fields=tuple(args.field),
+        spam_labels=tuple(args.spam_label),
+        ham_labels=tuple(args.ham_label),
+        blank_labels=tuple(args.blank_label),
+        ignore_labels=args.no_labels,
+        encoding=args.encoding,
+        header=args.header,
+        split=args.split,
+    )
+
+
+def _status(text: str) -> None:
+    print(f"\r{text:50}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,21 @@
+"""How much is too much. docs/importing.md states these."""
+
+# A larger mail, row or text file is skipped and reported.
+MESSAGE_MEGABYTES = 64
+MESSAGE_SIZE = MESSAGE_MEGABYTES << 20
+TOO_LARGE = f"larger than {MESSAGE_MEGABYTES} MB"
+
+# Workbooks and JSON documents are parsed whole, in memory.
+DOCUMENT_MEGABYTES = 512
+
+MIME_DEPTH = 30
+MIME_PARTS = 5_000
+
+# The characters of one mail that are kept.
+TEXT_LENGTH = 1_000_000
+MARKUP_LENGTH = 100_000
+HEADERS_LENGTH = 16_000
+
+
+class UnreadableError(Exception):
+    """A file or message is damaged or past a limit. The text completes "it is ..."."""

@@ -1,0 +1,103 @@
+"""Which headers a filter may learn from: none that gives the label away, and no date.
+
+Another filter's verdict, a mailbox's state and a message's age all predict the label of stored
+mail very well, and say nothing about the next message to arrive.
+"""
+
+import re
+from functools import lru_cache
+
+from nbdesk.core.message import DOMAIN, HOUR, SENDER
+from nbdesk.formats import limits
+from nbdesk.formats.mail.mime import Part, decode_words
+
+VERDICTS = (
+    r"spam|junk|bogosity|nbdesk|phish|virus|scanner|scanned|filter|score|verdict|classif|forefront"
+    r"|^x-(ms-exchange|ms-office365|microsoft|exchange|message-(info|delivery|status)|eop|scl|bcl"
+    r"|amavis|barracuda|proofpoint|mimecast|ironport|sophos|crm114|pyzor|razor|dcc|cmae|cm-"
+    r"|ymailisg|yahoofiltered|icloud|apple-(action|movetofolder)|ui-|vade|ovh-|tm-as|pmx|sa-|rbl)"
+)
+MAILBOX_STATE = (
+    r"^(x-)?(status|keywords|labels?|uidl?|imap(base)?|folder|flags?|content-length|lines)$"
+    r"|^x-(gmail|gm-|mozilla|evolution|kmail|account-key|mailbox|sylpheed|claws|tuid|pstn)"
+)
+DATES = r"(?<![a-z])date|date$|time|expir|reply-by|^thread-index|^x-received"
+WITHHELD = re.compile(f"{VERDICTS}|{MAILBOX_STATE}|{DATES}")
+# Signatures hold the time of signing and the names of withheld headers, among random letters.
+SIGNATURE = re.compile(r"signature$|^arc-(seal|message)")
+
+SPAM_TAG = re.compile(
+    r"(?:[\[({<]|(?<!\*)\*++) ?(?:(?:possible|probable|suspected|likely|maybe) )?(?:spam|junk)"
+    r"(?:[\s:=?!_-]|\d[\d./]*+|\([^()]{0,20}\)|high|low|medium|score){0,8}(?:[\])}>]|\*+):?\s*"
+    r"|^spam(?:-\w+)?:\s*",
+    re.IGNORECASE,
+)
+CLOCK = re.compile(r":(?<=\d:)\d\d\b")
+MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
+DATE = re.compile(
+    r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? +)?"
+    rf"(?:\d\d?[ -]{MONTH}[ -]\d{{2,4}}|{MONTH} +\d\d?(?:,? \d{{4}})?"
+    r"|\d{1,4}[/-]\d\d?[/-]\d{1,4})"
+    r"(?:[ ,T]+\d\d?:\d\d[\d:.]*(?: \d{4})?(?: ?[+-]\d{4})?)?\b"
+)
+# Dates inside identifiers: 20260303..., 2026.03.03..., 2026-03-03 and seconds since 1970.
+STAMP = re.compile(r"[12](?<!\d.)(?:\d{7,}|[09]\d\d[./-]\d\d[./-]\d\d[\d.:T]*)")
+QUEUE_ID = re.compile(r" id [^ \n]+")
+
+HOUR_OF_DATE = re.compile(r"(?<![\d:+-])([01]?\d|2[0-3]):\d\d?(?::\d\d?)?(?: ?([AaPp])[Mm])?")
+BRACKETED_ADDRESS = re.compile(r"<\s*([^<>\s@]+@[^<>\s@]+)\s*>")
+BARE_ADDRESS = re.compile(r"""(?<![^\s<>(),;:"'])[^\s<>(),;:"'@]+@[^\s<>(),;:"'@]+""")
+
+
+def subject_of(mail: Part) -> str:
+    return without_spam_tag(decode_words(mail.first.get("subject", "")))
+
+
+def without_spam_tag(subject: str) -> str:
+    lowered = subject.lower()
+    return SPAM_TAG.sub("", subject).strip() if "spam" in lowered or "junk" in lowered else subject
+
+
+def learnable_headers(mail: Part, subject: str) -> str:
+    lines = []
+    for name, value in mail.headers:
+        if name == "received":
+            lines.append("received: " + QUEUE_ID.sub("", value.rpartition(";")[0] or value))
+        elif name == "subject":
+            lines.append("subject: " + subject)
+        elif (role := _role(name)) == "whole":
+            lines.append(f"{name}: {decode_words(value) if '=?' in value else value}")
+        elif role == "name":
+            lines.append(name + ": ")
+    text = "\n".join(lines)[: limits.HEADERS_LENGTH]
+    if CLOCK.search(text):
+        dated = text.split("\n")
+        text = "\n".join([DATE.sub("", line) if CLOCK.search(line) else line for line in dated])
+    return STAMP.sub("", text)
+
+
+@lru_cache(maxsize=4096)
+def _role(name: str) -> str:
+    """How much of a header is kept: the `whole`, its `name`, or `nothing`."""
+    if WITHHELD.search(name):
+        return "nothing"
+    return "name" if SIGNATURE.search(name) else "whole"
+
+
+def fields_of(mail: Part) -> dict[str, str]:
+    fields = sender_fields(mail.first.get("from", ""))
+    if clock := HOUR_OF_DATE.search(mail.first.get("date", "")):
+        hour = int(clock[1])
+        if clock[2]:
+            hour = hour % 12 + (12 if clock[2] in "Pp" else 0)
+        fields[HOUR] = str(hour)
+    return fields
+
+
+def sender_fields(author: str) -> dict[str, str]:
+    """The address and its domain. The last in brackets counts, as a name can imitate one."""
+    addresses = BRACKETED_ADDRESS.findall(author) or BARE_ADDRESS.findall(decode_words(author))[:1]
+    if not addresses:
+        return {}
+    sender = addresses[-1].lower()
+    return {SENDER: sender, DOMAIN: sender.rpartition("@")[2]}

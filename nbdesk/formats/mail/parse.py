@@ -1,0 +1,77 @@
+"""A mail becomes its subject and readable body, with its headers, HTML and fields beside them."""
+
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.message import UNLABELLED, Message
+from nbdesk.formats import limits
+from nbdesk.formats.limits import UnreadableError
+from nbdesk.formats.mail.headers import fields_of, learnable_headers, subject_of
+from nbdesk.formats.mail.markup import link_addresses, readable_text
+from nbdesk.formats.mail.mime import Part, split_mail
+
+LINK_LIMIT = 500
+
+
+def parse_mail(raw: bytes) -> Message:
+    """The unlabelled message in `raw`. Damage is tolerated; only passing a limit is an error."""
+    try:
+        if len(raw) > limits.MESSAGE_SIZE:
+            raise UnreadableError(limits.TOO_LARGE)
+        return message_of(split_mail(raw))
+    except UnreadableError as error:
+        raise NbdeskError(f"Cannot read the message: it is {error}.") from error
+
+
+def message_of(mail: Part, origin: str = "") -> Message:
+    body = _Body()
+    subject = subject_of(mail)
+    text = f"{subject}\n{body.read(mail).strip()}"[: limits.TEXT_LENGTH]
+    markup = "\n".join(body.markup)
+    if markup or body.filenames:
+        links = [link for link in link_addresses(markup)[:LINK_LIMIT] if link not in text]
+        text = "\n".join([text, *links, *body.filenames])[: limits.TEXT_LENGTH]
+    headers = learnable_headers(mail, subject)
+    markup = markup[: limits.MARKUP_LENGTH]
+    return Message(text, UNLABELLED, fields_of(mail), headers, markup, origin)
+
+
+class _Body:
+    """Walks a mail's parts for their text, and gathers the HTML and the attachments' names."""
+
+    def __init__(self) -> None:
+        self.markup: list[str] = []
+        self.filenames: list[str] = []
+
+    def read(self, part: Part, depth: int = 0, *, wanted: bool = True) -> str:
+        """The text of `part`. Unless it is `wanted`, HTML is gathered without being converted."""
+        if depth > limits.MIME_DEPTH:
+            raise UnreadableError(f"nested more than {limits.MIME_DEPTH} parts deep")
+        kind = part.content_type
+        if kind.startswith("multipart/"):
+            children = part.children()
+            if not children:
+                return part.text()
+            if kind == "multipart/alternative":
+                return self._first_readable(children, depth + 1, wanted)
+            return "\n".join([self.read(child, depth + 1, wanted=wanted) for child in children])
+        if filename := part.filename:
+            self.filenames.append(filename)
+        disposition = part.first.get("content-disposition", "").lower()
+        if depth and disposition.startswith("attachment"):
+            return ""
+        if kind == "message/rfc822":
+            inner = split_mail(part.content())
+            return f"{subject_of(inner)}\n{self.read(inner, depth + 1, wanted=wanted)}"
+        if not kind.startswith("text/") or kind == "text/rfc822-headers":
+            return ""
+        text = part.text()
+        if kind == "text/html" or text[:100].lstrip().lower().startswith(("<html", "<!doctype h")):
+            self.markup.append(text)
+            return readable_text(text) if wanted else ""
+        return text
+
+    def _first_readable(self, alternatives: list[Part], depth: int, wanted: bool) -> str:
+        text = ""
+        for part in sorted(alternatives, key=lambda part: part.content_type != "text/plain"):
+            found = self.read(part, depth, wanted=wanted and not text).strip()
+            text = text or found
+        return text

@@ -1,0 +1,59 @@
+"""What the user can say about how a source is read."""
+
+from dataclasses import dataclass
+
+from nbdesk.core.errors import NbdeskError
+
+# As `label_column` or `subject_column`: there is none, whatever the table looks like.
+NO_COLUMN = ""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Whatever is None or empty is guessed. Columns go by name, or by number from 1."""
+
+    text_column: str | None = None
+    label_column: str | None = None
+
+    subject_column: str | None = None
+    """Put on a line above the text. Guessed only when the text column is."""
+
+    fields: tuple[str, ...] = ()
+    """Columns to take as fields. A table without one of them is an error."""
+
+    optional_fields: tuple[str, ...] = ()
+    """Columns to take as fields where a table has them."""
+
+    spam_labels: tuple[str, ...] = ()
+    """Label values, folder names and Gmail labels that mean spam. Likewise the next two."""
+
+    ham_labels: tuple[str, ...] = ()
+    blank_labels: tuple[str, ...] = ()
+
+    label: int | None = None
+    """The label of every message, whatever the source says."""
+
+    ignore_labels: bool = False
+    """Leave every message unlabelled, and ask nothing about labels."""
+
+    encoding: str | None = None
+
+    header: bool | None = None
+    """Whether a table's first row names its columns."""
+
+    split: str | None = None
+    """How a text file is divided: into `table` rows, into `lines`, or not at all (`whole`)."""
+
+    keep_cells: bool = False
+    """Give each table row its `columns` and `cells`, for writing it out again."""
+
+
+class AmbiguityError(NbdeskError):
+    """A question that only the user can answer. `option` is the ReadOptions field that does."""
+
+    def __init__(self, question: str, option: str) -> None:
+        super().__init__(question, option)
+        self.option = option
+
+    def __str__(self) -> str:
+        return str(self.args[0])

@@ -1,0 +1,181 @@
+"""Telling a file's format from its first bytes. To add a format, add its reader here."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from nbdesk.core.message import Message
+from nbdesk.formats import plain_text
+from nbdesk.formats.limits import UnreadableError
+from nbdesk.formats.mail import readers as mail
+from nbdesk.formats.mail.mime import headers_end, headers_start
+from nbdesk.formats.reading import Reading
+from nbdesk.formats.sms_backup import read_sms_backup
+from nbdesk.formats.tables import delimited
+from nbdesk.formats.tables.arff import read_arff
+from nbdesk.formats.tables.json_rows import read_json, read_json_lines
+from nbdesk.formats.tables.rows import read_table
+
+HEAD_SIZE = 1 << 16
+
+
+class Format(NamedTuple):
+    name: str
+    read: Callable[[Reading], Iterator[list[Message]]]
+
+
+def _read_model(reading: Reading) -> Iterator[list[Message]]:
+    from nbdesk.formats import model_file
+
+    fixed = reading.labeller.fixed
+    for batch in model_file.read_messages(reading.path):
+        yield batch if fixed is None else [message._replace(label=fixed) for message in batch]
+
+
+def _read_workbook(reading: Reading) -> Iterator[list[Message]]:
+    from nbdesk.formats.tables.workbook import read_workbook
+
+    return read_workbook(reading)
+
+
+MODEL = Format("nbdesk model", _read_model)
+WORKBOOK = Format("Workbook", _read_workbook)
+MBOX = Format("Mailbox (mbox)", mail.read_mbox)
+MAIL = Format("Mail", mail.read_single)
+EMLX = Format("Apple Mail", mail.read_emlx)
+OUTLOOK = Format("Outlook message", mail.read_outlook)
+JSON = Format("JSON", read_json)
+JSON_LINES = Format("JSON Lines", read_json_lines)
+ARFF = Format("Weka ARFF", read_arff)
+SMS_BACKUP = Format("SMS Backup & Restore", read_sms_backup)
+LINES = Format("Text, one message a line", plain_text.read_lines)
+WHOLE = Format("Text, one message a file", plain_text.read_whole)
+TABLE_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
+
+FOREIGN = {
+    "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0",
+    "a PDF document": rb"%PDF-",
+    "an archive, so unpack it": rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]",
+    "an Outlook data file, so export its folders as CSV or mbox first": rb"!BDN",
+    "a rich text document, so save it as plain text first": rb"\{\\rtf",
+}
+FOREIGN_START = re.compile(b"|".join(b"(%b)" % start for start in FOREIGN.values()), re.DOTALL)
+MAIL_HEADER = re.compile(
+    rb"^(from|to|cc|subject|date|received|return-path|delivered-to|message-id|mime-version"
+    rb"|content-type|reply-to|x-[\w-]+):",
+    re.IGNORECASE | re.MULTILINE,
+)
+ANY_HEADER = re.compile(rb"[\w.-]+:")
+MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From ")
+EMLX_START = re.compile(rb"\d{1,12} *\r?\n")
+CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+ARFF_START = re.compile(r"(?:\s*+%.*+)*+\s*+@(?:relation|attribute)\b", re.IGNORECASE)
+MARKUP_START = re.compile(
+    r"(?:\s*+(?:<\?.*?\?>|<!--.*?-->))*+\s*<(!doctype\s+\w+|\w+)", re.IGNORECASE | re.DOTALL
+)
+JSON_START = re.compile(r'\s*(?:\[\s*)*+(?:\{\s*(?:"[^"\n]*"\s*:|\})|(?<=[\[\s])")')
+
+
+def recognise(reading: Reading) -> Format:
+    with reading.path.open("rb") as file:
+        head = file.read(HEAD_SIZE)
+    if not head.strip():
+        raise UnreadableError("empty")
+    found = _binary_format(reading, head)
+    if found is None and reading.options.split is None:
+        found = _mail_format(head, reading.path.suffix.lower())
+    return found or _text_format(reading)
+
+
+def _binary_format(reading: Reading, head: bytes) -> Format | None:
+    if foreign := FOREIGN_START.match(head):
+        raise UnreadableError(list(FOREIGN)[(foreign.lastindex or 1) - 1])
+    if head.startswith(b"SQLite format 3\0"):
+        from nbdesk.formats.model_file import is_model_file
+
+        if not is_model_file(head):
+            raise UnreadableError("another program's database")
+        return MODEL
+    if head.startswith(b"PK\3\4"):
+        if not re.search(
+            rb"xl/|opendocument\.spreadsheet", head
+        ) and reading.path.suffix.lower() not in (".xlsx", ".ods"):
+            raise UnreadableError("an archive or a document, not a workbook")
+        return WORKBOOK
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        from nbdesk.formats.mail.outlook import is_outlook_message
+
+        return OUTLOOK if is_outlook_message(reading.path) else WORKBOOK
+    return None
+
+
+def _mail_format(head: bytes, suffix: str) -> Format | None:
+    length = EMLX_START.match(head)
+    mail = head[length.end() :] if length else head
+    start = headers_start(mail)
+    if not ANY_HEADER.match(mail, start):
+        return None
+    names = {name.lower() for name in MAIL_HEADER.findall(mail, start, headers_end(mail, start))}
+    separated = MBOX_START.match(mail) is not None
+    # A note may well begin "Subject:", so one header is not enough without another sign.
+    if len(names) + (separated or suffix in (".eml", ".emlx")) < 2:
+        return None
+    return EMLX if length else MBOX if separated and suffix != ".eml" else MAIL
+
+
+def _text_format(reading: Reading) -> Format:
+    with reading.text() as file:
+        head = file.read(HEAD_SIZE)
+    suffix, split = reading.path.suffix.lower(), reading.options.split
+    if len(CONTROL.findall(head, 0, 4096)) > 4 + min(len(head), 4096) // 20 and not head.startswith(
+        ("text,label", '"text"')
+    ):
+        raise UnreadableError("not text, a table or mail")
+    if split in ("lines", "whole"):
+        return LINES if split == "lines" else WHOLE
+    if split is None:
+        if not reading.alone and suffix not in (
+            *delimited.SUFFIXES,
+            ".json",
+            ".jsonl",
+            ".ndjson",
+            ".arff",
+            ".xml",
+        ):
+            return WHOLE
+        if structured := _structured_format(head, suffix):
+            return structured
+    certain = split == "table" or bool(reading.options.text_column or reading.options.label_column)
+    dialect = delimited.find_dialect(head, suffix, certain=certain)
+    if dialect is None:
+        return LINES
+
+    def read(reading: Reading) -> Iterator[list[Message]]:
+        rows = delimited.read_rows(reading, dialect)
+        return read_table(reading, rows, separator=dialect.separator + " " * dialect.padded)
+
+    return Format(f"Table, separated by {TABLE_NAMES[dialect.separator]}", read)
+
+
+def _structured_format(head: str, suffix: str) -> Format | None:
+    if markup := MARKUP_START.match(head):
+        root = markup[1].lower().split()[-1]
+        if root == "smses":
+            return SMS_BACKUP
+        if root in ("html", "head", "body", "meta", "script", "table"):
+            raise UnreadableError("a web page, not a table or mail")
+        if root == "svg":
+            raise UnreadableError("a picture")
+        if suffix == ".xml" or head.lstrip().startswith("<?xml"):
+            raise UnreadableError("XML, but not from SMS Backup & Restore")
+    if ARFF_START.match(head):
+        return ARFF
+    if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(head):
+        first, _, rest = head.strip().partition("\n")
+        try:
+            json.loads(first, strict=False)
+        except (ValueError, RecursionError):
+            return JSON_LINES if suffix in (".jsonl", ".ndjson") and len(first) > 2 else JSON
+        return JSON_LINES if rest else JSON
+    return None

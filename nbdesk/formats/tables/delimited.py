@@ -1,0 +1,146 @@
+"""CSV and its relatives, in which a stray quote never swallows the rows after it."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from nbdesk.core.message import BATCH_SIZE
+from nbdesk.formats import limits
+from nbdesk.formats.labels import ANSWERS, WORDS, normal
+from nbdesk.formats.reading import Reading
+from nbdesk.formats.tables import Blocks, Row, formulas, names
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+SEPARATORS = "\t,;|"
+SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+LABEL_VALUES = frozenset(WORDS).union(*ANSWERS[:3])
+SAMPLE_ROWS = 200
+TITLE_ROWS = 20
+
+csv.field_size_limit(limits.MESSAGE_SIZE)
+
+
+class Dialect(NamedTuple):
+    separator: str
+    quoted: bool = True
+
+    padded: bool = False
+    """Whether a space follows each separator."""
+
+    row_tabs: int = 0
+    """If not 0, lines that each hold this many tabs are rows, even between two quotes."""
+
+
+def find_dialect(head: str, suffix: str, *, certain: bool = False) -> Dialect | None:
+    """The dialect of a file that starts with `head`, or None if it looks like plain lines."""
+    lines = io.StringIO(head, newline="").readlines()
+    dialects = [_dialect_with(separator, lines) for separator in SEPARATORS if separator in head]
+    scores = {dialect: _score(dialect, lines) for dialect in dialects}
+    certain = certain or suffix in SUFFIXES
+    if scores:
+        best = max(scores, key=scores.__getitem__)
+        telling, regular = scores[best]
+        if telling or (regular >= 0.8 and (certain or best.separator == "\t")):
+            return best
+    return Dialect(SUFFIXES.get(suffix, ",")) if certain else None
+
+
+def _dialect_with(separator: str, lines: list[str]) -> Dialect:
+    first = next((line for line in lines if separator in line), "")
+    if separator != "\t":
+        padded = first.count(separator) == first.count(separator + " ")
+        return Dialect(separator, padded=padded)
+    if first.startswith('"') and '"\t"' in first:
+        return Dialect(separator)
+    # Most tab-separated files have no quoting, and one stray quote shows it.
+    dialect = Dialect(separator, row_tabs=first.count("\t"))
+    strays = _Parser(dialect)
+    strays.parse(lines, final=False)
+    return dialect._replace(quoted=not strays.found_stray)
+
+
+def _score(dialect: Dialect, lines: list[str]) -> tuple[bool, float]:
+    """Whether this dialect brings out column names or labels, and the share of even rows."""
+    rows = _Parser(dialect).parse(lines, final=True)[0]
+    rows = [row for row in rows if "".join(row).strip()][:SAMPLE_ROWS]
+    split = [row for row in rows if len(row) > 1]
+    if not split:
+        return False, 0.0
+    width, even = Counter(map(len, split)).most_common(1)[0]
+    named = any(
+        (row is rows[0] or len(row) == width)
+        and sum(normal(cell) in names.KNOWN for cell in row) >= (1 if even * 2 > len(rows) else 2)
+        for row in split[:TITLE_ROWS]
+    )
+    labelled = sum(not LABEL_VALUES.isdisjoint(map(normal, (*row[:2], row[-1]))) for row in split)
+    return named or labelled * 2 > len(rows), even / len(rows)
+
+
+def read_rows(reading: Reading, dialect: Dialect) -> Blocks:
+    parser = _Parser(dialect)
+    unfinished: list[str] = []
+    with reading.text() as file:
+        while True:
+            held = sum(map(len, unfinished))
+            fresh = reading.lines(file, max(BATCH_SIZE, held))
+            lines = unfinished + fresh
+            if not lines:
+                return
+            rows, unfinished = parser.parse(lines, final=not fresh or held > limits.MESSAGE_SIZE)
+            if formulas.GUARD.search("".join(lines)):
+                rows = [list(map(formulas.unguarded, row)) for row in rows]
+            yield rows
+
+
+class _Parser:
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.found_stray = False
+
+    def parse(self, lines: list[str], *, final: bool) -> tuple[list[Row], list[str]]:
+        """The rows in `lines`, and the lines of a last row that more of the file may finish."""
+        separator = self.dialect.separator
+        if not self.dialect.quoted:
+            return [line.rstrip("\r\n").split(separator) for line in lines], []
+        rows: list[Row] = []
+        start = 0
+        while start < len(lines):
+            skipped = start
+            reader = self._reader(map(lines.__getitem__, range(start, len(lines))))
+            try:
+                for row in reader:
+                    end = skipped + reader.line_num
+                    if end > start + 1 and self._are_rows(lines[start:end]):
+                        rows += map(self._lone_row, lines[start:end])
+                    else:
+                        rows.append(row)
+                    start = end
+            except csv.Error as error:
+                if not final and "end of data" in str(error):
+                    return rows, lines[start:]
+                # A stray quote ran on until this line, which may itself begin a sound row.
+                end = max(skipped + reader.line_num - 1, start + 1)
+                rows += map(self._lone_row, lines[start:end])
+                start = end
+        return rows, []
+
+    def _reader(self, lines: Iterable[str]) -> "Reader":
+        separator, _, padded, _ = self.dialect
+        return csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        tabs = self.dialect.row_tabs
+        return tabs > 0 and all(line.count("\t") >= tabs for line in lines if line.strip())
+
+    def _lone_row(self, line: str) -> Row:
+        """One line as one row. If its quotes do not pair up, they are part of the text."""
+        with suppress(csv.Error):
+            return next(self._reader([line]))
+        self.found_stray = True
+        cells = line.rstrip("\r\n").split(self.dialect.separator)
+        return [cell[1:-1] if cell[:1] == '"' == cell[1:][-1:] else cell for cell in cells]

@@ -1,0 +1,114 @@
+"""JSON and JSON Lines: records are rows, and their keys are columns."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+
+from nbdesk.core.message import BATCH_SIZE, Message
+from nbdesk.formats import limits
+from nbdesk.formats.decoding import clean
+from nbdesk.formats.limits import UnreadableError
+from nbdesk.formats.reading import Reading
+from nbdesk.formats.tables import Blocks, names
+from nbdesk.formats.tables.rows import read_table
+
+BLOCK_ROWS = 2000
+Records = Iterator[list[object]]
+
+
+def read_json(reading: Reading) -> Iterator[list[Message]]:
+    reading.require_size(limits.DOCUMENT_MEGABYTES)
+    with reading.text() as file:
+        text = file.read()
+    try:
+        records = _records_in(json.loads(text, strict=False))
+    except json.JSONDecodeError as error:
+        raise UnreadableError(f"JSON with a mistake in line {error.lineno}") from error
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(
+            "JSON that is nested too deeply or holds an endless number"
+        ) from error
+
+    def blocks() -> Records:
+        for start in range(0, len(records), BLOCK_ROWS):
+            reading.reach(start / len(records))
+            yield records[start : start + BLOCK_ROWS]
+
+    return _read_records(reading, blocks(), records)
+
+
+def read_json_lines(reading: Reading) -> Iterator[list[Message]]:
+    blocks = _line_records(reading)
+    first = next(blocks, [])
+    return _read_records(reading, chain([first], blocks), first)
+
+
+def _line_records(reading: Reading) -> Records:
+    decoder = json.JSONDecoder(strict=False)
+    number = 0
+    with reading.text() as file:
+        while lines := reading.lines(file):
+            records = []
+            for line in lines:
+                number += 1
+                try:
+                    if line.strip():
+                        records.append(decoder.decode(line))
+                except (ValueError, RecursionError):
+                    reading.report.skip("not valid JSON", f"line {number} of {reading.name}")
+            yield records
+
+
+def _records_in(document: object) -> list[object]:
+    """The records of a list, of an object around a list, or of the shapes that pandas writes."""
+    if isinstance(document, list):
+        return document
+    if not isinstance(document, dict) or not document:
+        return []
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return [document["columns"], *document["data"]]
+    has_text = any(names.mentions(key, names.TEXT) for key in document)
+    lists = [value for value in values if isinstance(value, list)]
+    nested = [value for value in lists if value and isinstance(value[0], dict | list)]
+    if nested and not isinstance(document.get("text"), str):
+        return list(chain(*nested))
+    if len(lists) == len(values):
+        if len(lists) == 1 or (has_text and len(set(map(len, lists))) == 1):
+            return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
+        return [{"text": text, "label": key} for key in document for text in document[key]]
+    if all(isinstance(value, dict) for value in values):
+        if not has_text:
+            return values
+        return [{key: document[key].get(row) for key in document} for row in values[0]]
+    return [document]
+
+
+def _read_records(
+    reading: Reading, blocks: Records, known: list[object]
+) -> Iterator[list[Message]]:
+    """The columns are the keys of the `known` records."""
+    keys = list({key: None for record in known if isinstance(record, dict) for key in record})
+    if keys and not any(names.mentions(key, names.LABEL | names.KIND) for key in keys):
+        # The first records of a long file may all be unlabelled.
+        keys += ["label"] if reading.size > BATCH_SIZE else []
+
+    def rows() -> Blocks:
+        if keys:
+            yield [list(map(clean, keys))]
+        for block in blocks:
+            yield [list(map(_text, _cells(record, keys))) for record in block]
+
+    return read_table(reading, rows(), named=bool(keys))
+
+
+def _cells(record: object, keys: list[str]) -> list[object]:
+    if isinstance(record, dict):
+        return list(map(record.get, keys))
+    return record if isinstance(record, list) else [record]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return clean(value)
+    return "" if value is None else clean(json.dumps(value, ensure_ascii=False))

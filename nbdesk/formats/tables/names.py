@@ -1,0 +1,38 @@
+"""What people call their columns."""
+
+import re
+
+from nbdesk.formats.labels import normal
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split(","))
+
+
+TEXT = _names(
+    "text,message,body,content,contents,sms,comment,msg,email,e mail,mail,tweet,post,review,v2,"
+    "texts,messages,comments,sentence,document,teks,pesan,komentar,mesaj,metin,nachricht,inhalt,"
+    "texte,texto,mensaje,mensagem,testo,текст,сообщение,内容,文本,短信,短信内容,正文,本文,متن,پیام"
+)
+SUBJECT = _names("subject,title,betreff,objet,asunto,assunto,konu,subjek,тема,主题,件名,موضوع")
+LABEL = _names(
+    "label,labels,class,spam,is spam,isspam,spam?,is spam?,spam/ham,ham/spam,spam or ham,target,"
+    "classification,junk,is junk,v1,etiket,etiqueta,klasse,kelas,метка,класс,спам,标签,برچسب"
+)
+# These head a column of labels only if its values look the part.
+KIND = _names("category,type,group,tag,y,result,verdict,kategori,kategorie,категория,类别,分类")
+# In these, yes and 1 mean ham.
+HAM_QUESTION = _names("ham,is ham,not spam,legit,is legit,legitimate,is legitimate")
+
+# Marks the columns of an export that hold fields, which need no choosing when it is read back.
+FIELD_PREFIX = "field:"
+# A column of JSON objects, in which `nbdesk messages` writes the fields.
+PACKED_FIELDS = "fields"
+
+KNOWN = TEXT | SUBJECT | LABEL | KIND
+
+
+def mentions(name: str, names: frozenset[str]) -> bool:
+    """Whether a word of a name such as "Email Text" or "messageBody" is among `names`."""
+    words = normal(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).split()
+    return not names.isdisjoint(words) and "id" not in words

@@ -1,0 +1,200 @@
+"""From a table's rows to messages, the same way for every format."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, repeat
+from operator import itemgetter
+
+from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
+from nbdesk.formats.decoding import clean
+from nbdesk.formats.labels import Labeller, normal
+from nbdesk.formats.reading import Reading
+from nbdesk.formats.report import Columns, shortlist
+from nbdesk.formats.tables import Blocks, Row, names
+from nbdesk.formats.tables.header import find_header
+from nbdesk.formats.tables.layout import find_layout
+
+SAMPLE_ROWS = 1000
+# A preview lists this many different label values at most.
+LABEL_VALUES = 100
+NO_FIELDS: Mapping[str, str] = {}
+
+
+def read_table(
+    reading: Reading, blocks: Blocks, *, named: bool = False, separator: str = " "
+) -> Iterator[list[Message]]:
+    """`named` says that the format itself puts the column names in the first row."""
+    first: list[list[Row]] = []
+    for block in blocks:
+        first.append([row for row in block if _is_filled(row)])
+        if sum(map(len, first)) >= SAMPLE_ROWS or len(first) > 10:
+            break
+    sample = [row for row in chain(*first) if "".join(row).strip()][:SAMPLE_ROWS]
+    if not sample:
+        return
+    options = reading.options
+    at = 0 if named else None
+    if not named and options.header is not False:
+        given = (options.text_column, options.label_column, *options.fields)
+        wanted = {normal(name) for name in given if name and not name.isdecimal()}
+        at = find_header(sample, wanted, certain=bool(options.header))
+    if at:
+        reading.report.skip("a title above the column names", reading.name, at)
+    header = None if at is None else sample[at]
+    if header is not None:
+        while header not in first[0]:
+            del first[0]
+        del first[0][: first[0].index(header) + 1]
+    table = _Table(reading, header, sample[0 if at is None else at + 1 :], separator)
+    for block in chain(first, blocks):
+        if messages := table.messages(block):
+            yield messages
+
+
+def _is_filled(row: Row) -> bool:
+    return any(row) and (len(row) > 1 or not row[0].isspace())
+
+
+def _width(sample: list[Row]) -> int:
+    """The number of columns in a table without a header, whose text may hold separators."""
+    widths = Counter(map(len, sample))
+    usual, count = widths.most_common(1)[0]
+    if count >= 0.9 * len(sample):
+        return usual
+    return min(
+        width for width in widths if widths[width] * 10 >= count and (width > 1 or usual == 1)
+    )
+
+
+class _Table:
+    def __init__(self, reading: Reading, header: Row | None, sample: list[Row], separator: str):
+        self.reading = reading
+        self.header = header
+        self.separator = separator
+        if header is None:
+            titles = [f"Column {number + 1}" for number in range(_width(sample))]
+        else:
+            titles = [
+                name if name.startswith(names.FIELD_PREFIX) else name.strip() for name in header
+            ]
+        self.columns = tuple(titles)
+        self.layout = layout = find_layout(reading, titles, sample)
+        asks_ham = layout.label is not None and normal(titles[layout.label]) in names.HAM_QUESTION
+        self.labeller = Labeller(reading.options, yes=HAM if asks_ham else SPAM)
+        reading.report.columns = Columns(
+            self.columns,
+            header is not None,
+            layout.text,
+            layout.subject,
+            layout.label,
+            tuple(layout.fields.values()),
+        )
+
+    def messages(self, rows: list[Row]) -> list[Message]:
+        layout = self.layout
+        if set(map(len, rows)) != {len(self.columns)}:
+            rows = list(self._evened(rows))
+        texts = list(map(itemgetter(layout.text), rows))
+        if "" in texts or (self.header and self.columns[layout.text] in texts):
+            # Joined files repeat their header.
+            rows = [row for row in rows if any(row) and row != self.header]
+            texts = list(map(itemgetter(layout.text), rows))
+        if layout.subject is not None:
+            subjects = map(itemgetter(layout.subject), rows)
+            texts = ["\n".join(filter(None, pair)) for pair in zip(subjects, texts, strict=True)]
+        if not rows:
+            return []
+        keep = self.reading.options.keep_cells
+        nothing = repeat("")
+        values = zip(
+            texts,
+            self._labels(rows, texts),
+            self._fields(rows),
+            nothing,
+            nothing,
+            nothing,
+            repeat(self.columns if keep else ()),
+            rows if keep else repeat(()),
+            strict=False,
+        )
+        # Message's own constructor is Python code, and would take a third of the time of reading.
+        return list(map(tuple.__new__, repeat(Message), values))
+
+    def _evened(self, rows: list[Row]) -> Iterator[Row]:
+        """Pad short rows. Spare cells come of separators in the text, so they return to it."""
+        width, text, label = len(self.columns), self.layout.text, self.layout.label
+        for row in rows:
+            if len(row) == width:
+                yield row
+            elif not "".join(row).strip():
+                continue
+            elif len(row) <= text:
+                self.reading.report.skip("a row that ends before its text", f"“{row[0][:30]}”")
+            elif len(row) < width or not any(row[width:]):
+                yield (row + [""] * width)[:width]
+            elif label is not None and label > text and self._is_label(row[label]):
+                self.reading.report.note(
+                    f"Cells beyond the columns of {self.reading.name} were left out."
+                )
+                yield row[:width]
+            else:
+                end = text + len(row) - width + 1
+                yield [*row[:text], self.separator.join(row[text:end]), *row[end:]]
+
+    def _is_label(self, value: str) -> bool:
+        return self.labeller.of_value(value) in (HAM, SPAM)
+
+    def _labels(self, rows: list[Row], texts: list[str]) -> Iterable[int]:
+        reading, report = self.reading, self.reading.report
+        if self.labeller.fixed is not None:
+            return repeat(self.labeller.fixed)
+        if self.layout.label is None:
+            name, label = reading.folder
+            if name:
+                report.tally(name, label, texts[0], len(texts))
+            return repeat(label)
+        values = list(map(itemgetter(self.layout.label), rows))
+        labels = {}
+        unplaced = []
+        for value, count in Counter(values).items():
+            placed = self.labeller.of_value(value)
+            labels[value] = UNLABELLED if placed is None else placed
+            if placed is None:
+                unplaced.append(f"“{value.strip()[:40]}”")
+            if value.strip() in report.label_values or len(report.label_values) < LABEL_VALUES:
+                report.tally(value.strip(), placed, texts[values.index(value)], count)
+        if unplaced:
+            report.ask(
+                f"Cannot tell what {shortlist(unplaced)} in the column"
+                f" “{self.columns[self.layout.label]}” of {reading.path} stands for.",
+                "spam_labels",
+            )
+        return map(labels.__getitem__, values)
+
+    def _fields(self, rows: list[Row]) -> Iterable[Mapping[str, str]]:
+        layout = self.layout
+        if not layout.fields and layout.packed_fields is None and layout.sender is None:
+            return repeat(NO_FIELDS)
+        found: list[dict[str, str]] = [{} for _ in rows]
+        if layout.packed_fields is not None:
+            found = [_unpacked(row[layout.packed_fields]) for row in rows]
+        elif layout.sender is not None:
+            from nbdesk.formats.mail.headers import sender_fields
+
+            found = [sender_fields(row[layout.sender]) for row in rows]
+        for name, index in layout.fields.items():
+            exact = self.columns[index].startswith(names.FIELD_PREFIX)
+            for fields, row in zip(found, rows, strict=True):
+                if value := row[index] if exact else row[index].strip():
+                    fields[name] = value
+        return found
+
+
+def _unpacked(cell: str) -> dict[str, str]:
+    try:
+        fields = json.loads(cell)
+    except (ValueError, RecursionError):
+        return {}
+    items = fields.items() if isinstance(fields, dict) else ()
+    return {clean(name): clean(str(value)) for name, value in items if value not in (None, "")}

@@ -1,0 +1,79 @@
+"""Excel and OpenDocument workbooks. Each sheet is a table."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from nbdesk.core.message import HAM, SPAM, Message
+from nbdesk.formats import limits
+from nbdesk.formats.decoding import clean
+from nbdesk.formats.limits import UnreadableError
+from nbdesk.formats.options import AmbiguityError
+from nbdesk.formats.reading import Reading
+from nbdesk.formats.report import Report
+from nbdesk.formats.tables import Blocks, names
+from nbdesk.formats.tables.rows import read_table
+
+BLOCK_ROWS = 2000
+
+Sheet = Sequence[Sequence[object]]
+
+
+def read_workbook(reading: Reading) -> Iterator[list[Message]]:
+    sheets = _sheets(reading)
+    # Notes and summaries often share a workbook with the data.
+    wanted = [name for name in sheets if len(sheets) > 1 and _holds_messages(reading, sheets[name])]
+    wanted = wanted or sorted(sheets, key=lambda name: -len(sheets[name]))[:1]
+    for name, rows in sheets.items():
+        if name in wanted:
+            yield from read_table(reading, _blocks(reading, rows))
+        else:
+            reading.report.skip("a sheet with no column of messages", clean(name))
+
+
+def _sheets(reading: Reading) -> dict[str, Sheet]:
+    from python_calamine import CalamineWorkbook
+
+    reading.require_size(limits.DOCUMENT_MEGABYTES)
+    try:
+        if zipfile.is_zipfile(reading.path):
+            with zipfile.ZipFile(reading.path) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+            if unpacked > 4 * limits.DOCUMENT_MEGABYTES << 20:
+                raise UnreadableError(f"larger than {4 * limits.DOCUMENT_MEGABYTES} MB unpacked")
+        with reading.path.open("rb") as file:
+            workbook = CalamineWorkbook.from_filelike(file)
+        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+        return {name: rows for name, sheet in sheets.items() if (rows := sheet.to_python())}
+    except (UnreadableError, KeyboardInterrupt):
+        raise
+    # A panic in the library's Rust code arrives as a BaseException.
+    except BaseException as error:
+        raise UnreadableError("a damaged or password-protected workbook") from error
+
+
+def _holds_messages(reading: Reading, rows: Sheet) -> bool:
+    trial = replace(reading, report=Report(questions={}))
+    try:
+        next(read_table(trial, _blocks(trial, rows[:BLOCK_ROWS])), None)
+    except AmbiguityError:
+        return False
+    columns = trial.report.columns
+    if columns is None:
+        return False
+    labelled = any(found.label in (HAM, SPAM) for found in trial.report.label_values.values())
+    named = reading.options.text_column or names.mentions(columns.names[columns.text], names.TEXT)
+    return bool(named) or (labelled and columns.text != columns.label and len(rows) > 4)
+
+
+def _blocks(reading: Reading, rows: Sheet) -> Blocks:
+    for start in range(0, len(rows), BLOCK_ROWS):
+        reading.reach(start / len(rows))
+        yield [list(map(_text, row)) for row in rows[start : start + BLOCK_ROWS]]
+
+
+def _text(cell: object) -> str:
+    """A cell as the spreadsheet shows it: the number 1 is stored as 1.0."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell).replace("\0", "")
