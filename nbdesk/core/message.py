@@ -1,6 +1,6 @@
 """A message, as every layer passes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 # Labels and verdicts. HAM and SPAM also index every per-class array.
@@ -16,6 +16,8 @@ VERDICT_NAMES = ("ham", "spam", "unsure")
 SENDER = "sender"
 DOMAIN = "domain"
 HOUR = "hour"
+
+BATCH_SIZE = 250_000
 
 
 class Message(NamedTuple):
@@ -43,3 +45,27 @@ class Message(NamedTuple):
 
     cells: Sequence[str] = ()
     """Tables only: this row's value in each of `columns`."""
+
+    def field(self, name: str) -> str:
+        """The value of a field, whose name may differ in letter case. Empty if it has none."""
+        wanted = name.casefold()
+        return next((value for key, value in self.fields.items() if key.casefold() == wanted), "")
+
+    @property
+    def size(self) -> int:
+        """The characters to learn from, and a few for the cost of even an empty message."""
+        return len(self.text) + len(self.headers) + len(self.markup) + 16
+
+
+def in_batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    """Lists of about the size at which the engine's arrays stay in the processor's cache."""
+    batch: list[Message] = []
+    size = 0
+    for message in messages:
+        batch.append(message)
+        size += message.size
+        if size >= BATCH_SIZE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

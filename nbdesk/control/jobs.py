@@ -1,0 +1,169 @@
+"""Long work away from the event loop. Call all of this from the window's thread only.
+
+Python code in a thread would fight the window for the interpreter, so a task runs in a worker
+process, and cancelling it kills the process. Threads are for work that numpy does.
+"""
+
+import logging
+import multiprocessing
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from nbdesk.control import worker
+from nbdesk.control.worker import DONE, PROGRESS, Crash
+from nbdesk.core.errors import NbdeskError
+
+_log = logging.getLogger(__name__)
+_MOST_IDLE_WORKERS = 2
+
+
+class Job:
+    """A task under way. Exactly one of `done`, `failed` and `cancelled` is called in the end."""
+
+    def __init__(
+        self,
+        jobs: "Jobs",
+        title: str,
+        done: Callable[[Any], object],
+        failed: Callable[[NbdeskError], object],
+        cancelled: Callable[[], object] | None,
+    ) -> None:
+        self._jobs = jobs
+        self.title = title
+        """A job with a title is shown to the user, with its progress and a Cancel button."""
+        self.fraction = 0.0
+        self.done, self.failed, self.cancelled = done, failed, cancelled
+        self.worker: _Worker | None = None
+
+    @property
+    def running(self) -> bool:
+        return self in self._jobs.running
+
+    def cancel(self) -> None:
+        """Does nothing once the job has ended."""
+        self._jobs.cancel(self)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, far_end = context.Pipe()
+        self.process = context.Process(target=worker.serve, args=(far_end,), daemon=True)
+        self.process.start()
+        far_end.close()
+
+
+class Jobs(QObject):
+    changed = Signal()
+    """A job began, advanced or ended."""
+    failed = Signal(object)
+    """The NbdeskError of a job that has no `failed` of its own."""
+    _reported = Signal(object, int, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.running: list[Job] = []
+        self._idle: list[_Worker] = []
+        self._threads: list[threading.Thread] = []
+        self._reported.connect(self._hear, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        task: Callable[..., Any],
+        *arguments: object,
+        done: Callable[[Any], object],
+        failed: Callable[[NbdeskError], object] | None = None,
+        cancelled: Callable[[], object] | None = None,
+        title: str = "",
+        in_thread: bool = False,
+    ) -> Job:
+        """Run `task(progress, *arguments)`, a function of a module that imports no Qt.
+
+        The callbacks come later, from the event loop, never from within this call.
+        """
+        job = Job(self, title, done, failed or self.failed.emit, cancelled)
+        self.running.append(job)
+        self._launch(job, task, arguments, in_thread)
+        self.changed.emit()
+        return job
+
+    def cancel(self, job: Job) -> None:
+        if job.running:
+            self.running.remove(job)
+            if job.worker:
+                job.worker.process.kill()
+                job.worker.process.join()
+            if job.cancelled:
+                job.cancelled()
+            self.changed.emit()
+
+    def close(self) -> None:
+        """End every job, without its callbacks, and every worker."""
+        workers = [*self._idle, *(job.worker for job in self.running if job.worker)]
+        self.running, self._idle = [], []
+        for each in workers:
+            each.process.kill()
+            each.process.join()
+        for thread in self._threads:
+            thread.join()
+
+    def _launch(
+        self, job: Job, task: Callable[..., Any], arguments: tuple[object, ...], in_thread: bool
+    ) -> None:
+        def converse(helper: _Worker) -> None:
+            with suppress(EOFError, OSError):
+                worker.send(helper.connection, (task, arguments))
+                while (report := worker.receive(helper.connection))[0] == PROGRESS:
+                    self._reported.emit(job, *report)
+                self._reported.emit(job, *report)
+                return
+            raise Crash("A worker process died.")
+
+        def run() -> None:
+            if job.worker is None:
+                self._reported.emit(job, *worker.attempt(task, _ignore, *arguments))
+            elif (outcome := worker.attempt(converse, job.worker))[0] != DONE:
+                self._reported.emit(job, *outcome)
+
+        if not in_thread:
+            self._idle = [each for each in self._idle if each.process.is_alive()]
+            job.worker = self._idle.pop() if self._idle else _Worker()
+        self._threads = [thread for thread in self._threads if thread.is_alive()]
+        self._threads.append(threading.Thread(target=run, daemon=True))
+        self._threads[-1].start()
+
+    def _hear(self, job: Job, kind: int, value: Any) -> None:
+        if not job.running:
+            return
+        try:
+            if kind == PROGRESS:
+                job.fraction = value
+                return
+            self.running.remove(job)
+            if job.worker and kind == DONE and len(self._idle) < _MOST_IDLE_WORKERS:
+                self._idle.append(job.worker)
+            elif job.worker:
+                job.worker.process.kill()
+                job.worker.process.join()
+            if isinstance(value, Crash):
+                _log.error("A job failed:\n%s", value.args[0])
+            (job.done if kind == DONE else job.failed)(value)
+        finally:
+            self.changed.emit()
+
+
+class InlineJobs(Jobs):
+    """For tests: runs each task at once in this process, and still reports through the loop."""
+
+    def _launch(
+        self, job: Job, task: Callable[..., Any], arguments: tuple[object, ...], in_thread: bool
+    ) -> None:
+        self._reported.emit(job, *worker.attempt(task, _ignore, *arguments))
+
+
+def _ignore(fraction: float) -> None:
+    pass

@@ -1,0 +1,84 @@
+"""The far side of a job: a process that runs one task after another. It imports no Qt."""
+
+import multiprocessing
+import os
+import pickle
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from nbdesk.core.errors import NbdeskError
+
+Progress = Callable[[float], None]
+"""Every task takes one first, and calls it with how far it has come, from 0 to 1."""
+
+PROGRESS, DONE, FAILED = range(3)
+_REPORT_INTERVAL = 0.1
+
+
+class Crash(NbdeskError):
+    """A fault of the program's own. Its first argument is safe to log."""
+
+    def __str__(self) -> str:
+        return "Background work stopped unexpectedly. Your model is as it was, and can be saved."
+
+
+def describe(error: BaseException) -> str:
+    """An exception's type and stack, without its text, which could quote a message."""
+    return "".join([*traceback.format_tb(error.__traceback__), type(error).__name__])
+
+
+def attempt(task: Callable[..., object], *arguments: object) -> tuple[int, object]:
+    try:
+        return DONE, task(*arguments)
+    except NbdeskError as error:
+        return FAILED, error
+    except Exception as error:
+        return FAILED, Crash(describe(error))
+
+
+def send(connection: Connection, value: object) -> None:
+    """Large arrays go beside the pickle, since copying them into it would stall the window."""
+    buffers: list[pickle.PickleBuffer] = []
+    data = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
+    connection.send((data, len(buffers)))
+    for buffer in buffers:
+        connection.send_bytes(buffer.raw() if buffer.raw().nbytes else b"")
+
+
+def receive(connection: Connection) -> Any:
+    """Arrays arrive read-only."""
+    data, buffers = connection.recv()
+    return pickle.loads(data, buffers=[connection.recv_bytes() for _ in range(buffers)])
+
+
+def serve(connection: Connection) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(5)
+    last_report = 0.0
+
+    def progress(fraction: float) -> None:
+        nonlocal last_report
+        if time.monotonic() - last_report > _REPORT_INTERVAL:
+            last_report = time.monotonic()
+            send(connection, (PROGRESS, fraction))
+
+    def run_next() -> None:
+        task, arguments = receive(connection)
+        send(connection, attempt(task, progress, *arguments))
+
+    with suppress(EOFError, OSError, KeyboardInterrupt):
+        while True:
+            run_next()
+
+
+def _end_with_parent() -> None:
+    """Even a window that is killed leaves no worker behind."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

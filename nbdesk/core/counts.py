@@ -1,0 +1,141 @@
+"""How often each feature was seen in each class. Unlearning is the exact inverse of learning."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nbdesk.core.arrays import Ints, Keys, locate, run_starts, sort_keys, sum_by
+from nbdesk.core.bag import Bag, bag_of
+from nbdesk.core.features import extract
+from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
+from nbdesk.core.parallel import in_parallel
+from nbdesk.core.spellings import Spellings
+
+# Merging costs as much as the vocabulary is large, so tallies wait until they are worth it.
+_LEAST_WORTH_MERGING = 400_000
+
+
+class Tally(NamedTuple):
+    """A change to the counts."""
+
+    keys: Keys
+    table: Ints
+    messages: Ints
+    spell: Callable[[Ints], list[str]]
+
+    def negated(self) -> "Tally":
+        return self._replace(table=-self.table, messages=-self.messages)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A feature's id is its index here. A feature that was unlearned stays, with zeros."""
+
+    keys: Keys
+    """Sorted."""
+    table: Ints
+    """Shape (4, features): `occurrences`, then `holders`."""
+    messages: Ints
+    """The number of ham and of spam messages."""
+    spellings: Spellings
+
+    @classmethod
+    def empty(cls) -> "Counts":
+        table = np.zeros((4, 0), np.int32)
+        return cls(np.zeros(0, np.uint64), table, np.zeros(2, np.int64), Spellings.of([]))
+
+    @property
+    def occurrences(self) -> Ints:
+        """Shape (2, features): how often each feature occurs in ham and in spam."""
+        return self.table[:2]
+
+    @property
+    def holders(self) -> Ints:
+        """Shape (2, features): how many ham and spam messages hold each feature."""
+        return self.table[2:]
+
+    def plus(self, tallies: Sequence[Tally]) -> "Counts":
+        if not tallies:
+            return self
+        keys, order = sort_keys(np.concatenate([tally.keys for tally in tallies]))
+        firsts = np.flatnonzero(run_starts(keys))
+        keys = keys[firsts]
+        changes = np.concatenate([tally.table for tally in tallies], axis=1)
+        changes = np.add.reduceat(changes.take(order, axis=1), firsts, axis=1, dtype=np.int32)
+
+        new = locate(self.keys, keys) < 0
+        at = np.searchsorted(self.keys, keys)
+        before = at[new]
+        table = np.insert(self.table, before, 0, axis=1)
+        ids = at + np.cumsum(new) - new
+        for counts, change in zip(table, changes, strict=True):
+            counts[ids] += change
+        return Counts(
+            np.insert(self.keys, before, keys[new]),
+            table,
+            self.messages + sum(tally.messages for tally in tallies),
+            self.spellings.inserted(before, _spell(tallies, order[firsts[new]])),
+        )
+
+    def including(self, keys: Keys, spellings: Sequence[str]) -> "Counts":
+        """These counts with a place for features that no message need hold."""
+        if (locate(self.keys, keys) >= 0).all():
+            return self
+        zeros = np.zeros((4, len(keys)), np.int32)
+        return self.plus(
+            [Tally(keys, zeros, np.zeros(2, np.int64), lambda at: [spellings[i] for i in at])]
+        )
+
+    def compacted(self) -> "Counts":
+        """Without any trace of what was unlearned."""
+        seen = np.flatnonzero(self.holders.any(axis=0))
+        spellings = self.spellings[seen].compacted()
+        return replace(self, keys=self.keys[seen], table=self.table[:, seen], spellings=spellings)
+
+
+def tally_of(bag: Bag, labels: Ints) -> Tally:
+    """Count a bag whose messages all have a label."""
+    width = len(bag.keys)
+    cells = (labels.astype(np.int64) * width)[bag.rows]
+    cells += bag.columns
+    table = np.empty((4, width), np.int32)
+    table[:2] = sum_by(cells, bag.repeats, 2 * width).reshape(2, width)
+    table[2:] = np.bincount(cells, minlength=2 * width).reshape(2, width)
+    return Tally(bag.keys, table, np.array([np.sum(labels == c) for c in (HAM, SPAM)]), bag.spell)
+
+
+def tally(messages: Sequence[Message], *, rich: bool) -> Tally:
+    labelled = [message for message in messages if message.label != UNLABELLED]
+    bag = bag_of(len(labelled), extract(labelled, rich=rich).found)
+    return tally_of(bag, np.array([message.label for message in labelled], np.int8))
+
+
+def accumulate(counts: Counts, tallies: Iterable[Tally]) -> Counts:
+    waiting: list[Tally] = []
+    for change in tallies:
+        waiting.append(change)
+        if sum(len(t.keys) for t in waiting) > max(_LEAST_WORTH_MERGING, len(counts.keys) // 4):
+            counts, waiting = counts.plus(waiting), []
+    return counts.plus(waiting)
+
+
+def count(batches: Iterable[Sequence[Message]], *, rich: bool) -> Counts:
+    return accumulate(Counts.empty(), in_parallel(lambda b: tally(b, rich=rich), batches))
+
+
+def _spell(tallies: Sequence[Tally], wanted: Ints) -> Spellings:
+    """Spell features by their index in the tallies laid end to end."""
+    order = np.argsort(wanted)
+    offsets = np.cumsum([0, *(len(tally.keys) for tally in tallies)])
+    parts = np.split(wanted[order], np.searchsorted(wanted[order], offsets[1:-1]))
+    strings = [
+        string
+        for tally, offset, part in zip(tallies, offsets, parts, strict=False)
+        if len(part)
+        for string in tally.spell(part - offset)
+    ]
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return Spellings.of(strings)[places]

@@ -1,0 +1,156 @@
+"""What a message is made of: every occurrence of every feature, found a batch at a time."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from nbdesk.core.arrays import Ints, Keys, Mask, ranges
+from nbdesk.core.keys import Kind, field_key, keyed, spelled_keys
+from nbdesk.core.message import Message
+from nbdesk.core.text import DIGIT, MARK, Spans, Text, fold, merged, runs, scramble
+
+NGRAM_SIZES = (1, 2, 3, 4)
+NGRAM_REACH = 400
+"""Character n-grams come from this many characters at the start of a message."""
+
+_NUMBER_SHAPES = ["9" * digits for digits in range(1, 21)]
+_LENGTH_STEPS = (0, 10, 20, 30, 45, 65, 90, 120, 145, 170, 250, 500, 1000, 2000, 4000, 8000)
+_LENGTHS = [f"length {step}+" for step in _LENGTH_STEPS]
+_HOST = re.compile(r"://(?:www\.)?([\w.-]*\w)")
+
+
+class Found(NamedTuple):
+    """The occurrences of one sort of feature, with rows ascending. No two sorts share a key."""
+
+    keys: Keys
+    rows: Ints
+    spell: Callable[[Ints], list[str]]
+    """The spellings of the occurrences with these indices."""
+    spans: Spans | None = None
+    """Where they stand in the batch's text, if they do."""
+
+    def where(self, chosen: Mask) -> "Found":
+        at = np.flatnonzero(chosen)
+        spans = self.spans and self.spans.where(at)
+        return Found(self.keys[at], self.rows[at], lambda wanted: self.spell(at[wanted]), spans)
+
+    def covering(self, words: Spans) -> tuple[Ints, Ints]:
+        """For each occurrence, the first word that it overlaps, and the one after the last."""
+        if self.spans is None:
+            nowhere = np.zeros(len(self.keys), dtype=np.int64)
+            return nowhere, nowhere
+        first = np.searchsorted(words.ends, self.spans.starts, side="right")
+        return first, np.searchsorted(words.starts, self.spans.ends)
+
+
+class Features(NamedTuple):
+    text: Text
+    found: list[Found]
+    """Words come first, then field values."""
+
+
+def extract(messages: Sequence[Message], *, rich: bool) -> Features:
+    """Find words and field values and, if `rich`, all else that `weighted` learns from."""
+    text = Text([message.text for message in messages], squeeze=rich)
+    found = [_spelled(Kind.WORD, text, text.words), _field_values(messages)]
+    if rich:
+        found += _text_features(text)
+        if any(message.headers for message in messages):
+            found += _header_features(Text([message.headers for message in messages]))
+        if any(message.markup for message in messages):
+            found.append(_markup_features(Text([message.markup for message in messages])))
+    return Features(text, found)
+
+
+def _spelled(kind: Kind, text: Text, spans: Spans) -> Found:
+    keys = keyed(kind, text.hashes(spans))
+    return Found(keys, text.rows(spans), lambda at: text.spell(spans.where(at)), spans)
+
+
+def _one_of(names: list[str], choices: Ints, rows: Ints, spans: Spans | None = None) -> Found:
+    keys = spelled_keys(Kind.SHAPE, names)[choices]
+    return Found(keys, rows, lambda at: [names[choice] for choice in choices[at]], spans)
+
+
+@lru_cache(maxsize=65536)
+def _field_value(name: str, value: str) -> tuple[int, str]:
+    value = fold(value).strip()
+    return field_key(name, value), f"{name}={value}"
+
+
+def _field_values(messages: Sequence[Message]) -> Found:
+    values = [
+        (row, *_field_value(name, value))
+        for row, message in enumerate(messages)
+        if message.fields
+        for name, value in message.fields.items()
+        if value.strip()
+    ]
+    keys = np.array([key for _, key, _ in values], dtype=np.uint64)
+    rows = np.array([row for row, _, _ in values], dtype=np.int32)
+    return Found(keys, rows, lambda at: [values[index][2] for index in at])
+
+
+def _text_features(text: Text) -> Iterator[Found]:
+    at = np.flatnonzero(text.classes == MARK)
+    marks = Spans(at, at + 1)
+    yield _spelled(Kind.MARK, text, marks)
+
+    tokens = merged(text.words, marks)
+    rows = text.rows(tokens)
+    pairs = Spans(tokens.starts[:-1], tokens.ends[1:]).where(rows[:-1] == rows[1:])
+    yield _spelled(Kind.PAIR, text, pairs)
+
+    # The separators on both sides count as spaces, which lets an n-gram mark a word's edge.
+    lengths = np.diff(text.bounds) - 1
+    for size in NGRAM_SIZES:
+        edge = int(size > 1)
+        fitting = np.minimum(lengths, NGRAM_REACH) + 2 * edge - size + 1
+        starts = ranges(text.bounds[:-1] + 1 - edge, np.where(lengths, fitting.clip(0), 0))
+        yield _spelled(Kind.NGRAM, text, Spans(starts, starts + size))
+
+    numbers = runs(text.classes == DIGIT)
+    digits = np.minimum(numbers.ends - numbers.starts, len(_NUMBER_SHAPES))
+    yield _one_of(_NUMBER_SHAPES, digits - 1, text.rows(numbers), numbers)
+    steps = np.searchsorted(_LENGTH_STEPS, lengths, side="right") - 1
+    written = np.flatnonzero(lengths).astype(np.int32)
+    yield _one_of(_LENGTHS, steps[written], written)
+
+    hosts = np.array([match.span(1) for match in _HOST.finditer(text.string)], dtype=np.int64)
+    yield _spelled(Kind.LINK, text, Spans(*hosts.reshape(-1, 2).T))
+
+
+def _header_features(headers: Text) -> Iterator[Found]:
+    """Each header's name, and each word of its value behind that name."""
+    breaks = np.flatnonzero(headers.codes == ord("\n"))
+    colons = np.append(np.flatnonzero(headers.codes == ord(":")), len(headers.codes))
+    starts = breaks[:-1] + 1
+    lines = Spans(starts, np.minimum(colons[np.searchsorted(colons, starts)] + 1, breaks[1:]))
+    yield _spelled(Kind.HEADER, headers, lines.where(lines.ends > starts))._replace(spans=None)
+
+    line = np.searchsorted(starts, headers.words.starts, side="right") - 1
+    # The subject's words are in the message's text, where a manual weight reaches them.
+    name_hashes = headers.hashes(lines)
+    is_subject = keyed(Kind.HEADER, name_hashes.copy()) == spelled_keys(Kind.HEADER, ["subject:"])
+    in_value = (headers.words.starts >= lines.ends[line]) & ~is_subject[line]
+    words, line = headers.words.where(in_value), line[in_value]
+
+    def spell(at: Ints) -> list[str]:
+        names, values = headers.spell(lines.where(line[at])), headers.spell(words.where(at))
+        return [name + value for name, value in zip(names, values, strict=True)]
+
+    keys = keyed(Kind.HEADER, scramble(scramble(name_hashes)[line] + headers.hashes(words)))
+    yield Found(keys, headers.rows(words), spell)
+
+
+def _markup_features(markup: Text) -> Found:
+    """The words inside HTML tags. Those between tags are in the message's text already."""
+    is_turn = (markup.codes == ord("<")) | (markup.codes == ord(">"))
+    is_turn[markup.bounds] = True
+    turns = np.flatnonzero(is_turn)
+    last_turn = turns[np.searchsorted(turns, markup.words.starts) - 1]
+    inside = markup.words.where(markup.codes[last_turn] == ord("<"))
+    return _spelled(Kind.MARKUP, markup, inside)._replace(spans=None)

@@ -1,0 +1,115 @@
+"""The labelled messages that weights are fitted to and that evaluation tests on."""
+
+import heapq
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nbdesk.core.arrays import Ints, Mask
+from nbdesk.core.bag import Bag
+from nbdesk.core.counts import Tally, tally_of
+from nbdesk.core.features import extract
+from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message, in_batches
+from nbdesk.core.model import Model
+from nbdesk.core.parallel import in_parallel
+from nbdesk.core.text import fold
+
+MAX_MESSAGES = 50_000
+MAX_CHARACTERS = 80_000_000
+
+
+def fingerprint(message: Message) -> int:
+    """Equal for duplicates: messages whose texts differ in case or outer white space at most."""
+    data = fold(message.text).strip().encode(errors="replace")
+    return zlib.crc32(data) << 31 ^ zlib.adler32(data)
+
+
+class Sampler:
+    """Keeps every labelled message or, past the limits, those with the smallest fingerprints.
+
+    The choice depends on neither order nor chance. The larger class gives way first.
+    """
+
+    def __init__(self) -> None:
+        self._heaps: tuple[list[tuple[int, int, Message]], ...] = ([], [])
+        self._characters = 0
+        self._offered = 0
+
+    def offer(self, messages: Iterable[Message]) -> None:
+        for message in messages:
+            self._offered += 1
+            if message.label == UNLABELLED:
+                continue
+            entry = (-fingerprint(message), -self._offered, message)
+            heapq.heappush(self._heaps[message.label], entry)
+            self._characters += message.size
+            while self._characters > MAX_CHARACTERS or sum(map(len, self._heaps)) > MAX_MESSAGES:
+                self._characters -= heapq.heappop(max(self._heaps, key=len))[2].size
+
+    def sample(self, model: Model) -> "Sample":
+        """The messages kept, as features of `model`, which has counted them."""
+        kept = sorted((-order - 1, -mark, m) for heap in self._heaps for mark, order, m in heap)
+        return Sample(
+            _stacked(model, [message for _, _, message in kept]),
+            np.array([message.label for _, _, message in kept], dtype=np.int8),
+            np.array([mark for _, mark, _ in kept], dtype=np.int64),
+            np.array([position for position, _, _ in kept], dtype=np.int64),
+        )
+
+
+@dataclass(frozen=True)
+class Sample:
+    bag: Bag
+    """Its columns are the model's feature ids, and its entries are in row order."""
+    labels: Ints
+    fingerprints: Ints
+    positions: Ints
+    """Each message's index among all that were offered, unlabelled ones included."""
+
+    def where(self, chosen: Mask) -> "Sample":
+        part = self.bag.where(chosen[self.bag.rows])
+        rows = (np.cumsum(chosen, dtype=np.int32) - np.int32(1))[part.rows]
+        bag = replace(part, size=int(chosen.sum()), rows=rows)
+        return Sample(bag, self.labels[chosen], self.fingerprints[chosen], self.positions[chosen])
+
+    def tally(self) -> Tally:
+        return tally_of(self.bag, self.labels)
+
+    def folds(self, count: int) -> Ints:
+        """A fold for each message. Duplicates share one, and each class is spread evenly."""
+        _, first, group = np.unique(self.fingerprints, return_index=True, return_inverse=True)
+        group_folds = np.zeros(len(first), dtype=np.int64)
+        for label in (HAM, SPAM):
+            of_class = self.labels[first] == label
+            group_folds[of_class] = np.arange(np.count_nonzero(of_class)) % count
+        return group_folds[group]
+
+
+def _stacked(model: Model, messages: Sequence[Message]) -> Bag:
+    counts = model.counts
+
+    def by_row(batch: Sequence[Message]) -> Bag:
+        bag = model.bag(len(batch), extract(batch, rich=True))
+        bag = bag.where(np.argsort(bag.rows.astype(np.uint16), kind="stable"))
+        ids = np.searchsorted(counts.keys, bag.keys).astype(np.int32)
+        return Bag(
+            bag.size, counts.keys, bag.rows, ids[bag.columns], bag.repeats, spell, bag.manual
+        )
+
+    def spell(ids: Ints) -> list[str]:
+        return counts.spellings[ids].tolist()
+
+    bags = list(in_parallel(by_row, in_batches(messages))) or [by_row([])]
+    offsets = np.cumsum([0, *(bag.size for bag in bags)]).tolist()
+    manual = [bag.manual for bag in bags if bag.manual is not None]
+    return Bag(
+        len(messages),
+        counts.keys,
+        np.concatenate([bag.rows + offset for bag, offset in zip(bags, offsets, strict=False)]),
+        np.concatenate([bag.columns for bag in bags]),
+        np.concatenate([bag.repeats for bag in bags]),
+        spell,
+        np.concatenate(manual) if manual else None,
+    )

@@ -1,0 +1,109 @@
+"""Everything about a model that the user chooses, as opposed to what it learns."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.rules import Rule
+
+TUTORIAL, MULTINOMIAL, BERNOULLI, WEIGHTED = METHODS = (
+    "tutorial",
+    "multinomial",
+    "bernoulli",
+    "weighted",
+)
+MAX_SMOOTHING = 1e6
+MAX_WEIGHT = 1000.0
+
+
+class Edit(NamedTuple):
+    """What the user did to one feature."""
+
+    spelling: str
+    listed: bool = False
+    """Added by hand: it is on the fixed list, and bypasses the automatic vocabulary's limits."""
+    excluded: bool = False
+    weight: float = 1.0
+
+
+class Field(NamedTuple):
+    name: str
+    enabled: bool = True
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = WEIGHTED
+    smoothing: float = 1.0
+    prior: float | None = None
+    """P(spam) before any evidence. None learns it from the table."""
+    threshold: float = 0.5
+    unsure_above: float | None = None
+    """The lower edge of the unsure band, whose upper edge is the threshold. None has no band."""
+    fixed_list: bool = False
+    min_count: int = 1
+    max_words: int | None = None
+    edits: Mapping[int, Edit] = field(default_factory=dict)
+    """By feature key."""
+    fields: tuple[Field, ...] = ()
+    rules: tuple[Rule, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise NbdeskError(f"The method must be one of {', '.join(METHODS)}.")
+        _check("smoothing", self.smoothing, 0, MAX_SMOOTHING)
+        if self.method == WEIGHTED and self.smoothing == 0:
+            raise NbdeskError("The weighted method needs a smoothing above 0.")
+        if self.prior is not None and not 0 < self.prior < 1:
+            raise NbdeskError("The prior must be above 0 and below 1.")
+        _check("threshold", self.threshold, 0, 1)
+        _check("edge of the unsure band", self.unsure_above or 0, 0, 1)
+        _check("minimum count", self.min_count, 1, math.inf)
+        _check("maximum size", self.max_words or 0, 0, math.inf)
+        for weight in {e.weight for e in self.edits.values()} | {f.weight for f in self.fields}:
+            _check("weight", weight, 0, MAX_WEIGHT)
+
+    @property
+    def rich(self) -> bool:
+        """Whether the method uses more than words and fields."""
+        return self.method == WEIGHTED
+
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.fields)
+
+    def with_method(self, method: str) -> "Settings":
+        smoothing = self.smoothing or (1.0 if method == WEIGHTED else 0.0)
+        return replace(self, method=method, smoothing=smoothing)
+
+    def with_fields(self, names: Iterable[str]) -> "Settings":
+        """With these fields too. Names that differ only in letter case are one field."""
+        fields = {column.name.casefold(): column for column in self.fields}
+        for name in names:
+            fields.setdefault(name.casefold(), Field(name))
+        return replace(self, fields=tuple(fields.values()))
+
+    def for_fitting(self) -> "Settings":
+        """Only what learned weights depend on. They need refitting when this changes."""
+        listed = {key: Edit(e.spelling, listed=True) for key, e in self.edits.items() if e.listed}
+        return Settings(
+            smoothing=self.with_method(WEIGHTED).smoothing,
+            fixed_list=self.fixed_list,
+            min_count=self.min_count,
+            max_words=self.max_words,
+            edits=listed,
+            fields=tuple(Field(column.name) for column in self.fields if column.enabled),
+        )
+
+    def for_scoring(self) -> "Settings":
+        """Without what moves a verdict but never a score."""
+        return replace(self, threshold=0.5, unsure_above=None, rules=())
+
+
+def _check(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        limits = f"at least {low:,.0f}" if high == math.inf else f"from {low:,.0f} to {high:,.0f}"
+        raise NbdeskError(f"The {name} must be {limits}.")

@@ -1,0 +1,70 @@
+"""Millions of short strings in three arrays, which are cheap to copy, search, send and save."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbdesk.core.arrays import Ints, Mask, ranges
+
+_SORTED_BYTES = 48
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """String `i` is the UTF-8 in `pool` from `starts[i]`, for `lengths[i]` bytes."""
+
+    pool: NDArray[np.uint8]
+    starts: Ints
+    lengths: Ints
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> "Spellings":
+        encoded = [string.encode(errors="replace") for string in strings]
+        lengths = np.fromiter(map(len, encoded), np.int32, len(encoded))
+        return cls.packed(np.frombuffer(b"".join(encoded), np.uint8), lengths)
+
+    @classmethod
+    def packed(cls, pool: NDArray[np.uint8], lengths: Ints) -> "Spellings":
+        return cls(pool, np.cumsum(lengths, dtype=np.int64) - lengths, lengths)
+
+    def __getitem__(self, chosen: Ints | Mask | slice) -> "Spellings":
+        return Spellings(self.pool, self.starts[chosen], self.lengths[chosen])
+
+    def tolist(self) -> list[str]:
+        pool = self.pool.data
+        places = zip(self.starts.tolist(), self.lengths.tolist(), strict=True)
+        return [str(pool[start : start + length], "utf-8") for start, length in places]
+
+    def inserted(self, before: Ints, other: "Spellings") -> "Spellings":
+        return Spellings(
+            np.concatenate([self.pool, other.pool]),
+            np.insert(self.starts, before, other.starts + len(self.pool)),
+            np.insert(self.lengths, before, other.lengths),
+        )
+
+    def compacted(self) -> "Spellings":
+        """The same strings in a pool that holds nothing else, in order."""
+        return Spellings.packed(self.pool[ranges(self.starts, self.lengths)], self.lengths)
+
+    def containing(self, part: str) -> Mask:
+        needle = part.encode(errors="replace")
+        if not needle:
+            return np.ones(len(self.starts), dtype=np.bool_)
+        hits = np.flatnonzero(self.pool[: max(len(self.pool) - len(needle) + 1, 0)] == needle[0])
+        for offset, byte in enumerate(needle[1:], 1):
+            hits = hits[self.pool[hits + offset] == byte]
+        next_hit = np.append(hits, len(self.pool))[np.searchsorted(hits, self.starts)]
+        inside: Mask = next_hit + len(needle) <= self.starts + self.lengths
+        return inside
+
+    def sortable(self) -> NDArray[np.bytes_]:
+        """The start of each string, in a form that numpy sorts by code point."""
+        lengths = np.minimum(self.lengths, _SORTED_BYTES)
+        width = int(lengths.max(initial=1))
+        table = np.zeros(len(lengths) * width, dtype=np.uint8)
+        table[ranges(np.arange(len(lengths)) * width, lengths)] = self.pool[
+            ranges(self.starts, lengths)
+        ]
+        return table.view(f"S{width}")
