@@ -47,6 +47,11 @@ class Job:
         """Does nothing once the job has ended."""
         self._jobs.cancel(self)
 
+    def abandon(self) -> None:
+        """Cancel a job whose result nobody needs any more, without any callback."""
+        self.cancelled = None
+        self.cancel()
+
 
 class _Worker:
     def __init__(self) -> None:

@@ -82,3 +82,8 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)
+
+
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """The progress of one part of a task."""
+    return lambda fraction: progress(start + fraction * (end - start))

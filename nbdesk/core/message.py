@@ -51,6 +51,12 @@ class Message(NamedTuple):
         wanted = name.casefold()
         return next((value for key, value in self.fields.items() if key.casefold() == wanted), "")
 
+    def with_fields(self, values: Mapping[str, str]) -> "Message":
+        """With these values in place of those of the same names. An empty one removes a field."""
+        names = {name.casefold() for name in values}
+        kept = {name: value for name, value in self.fields.items() if name.casefold() not in names}
+        return self._replace(fields=kept | {name: v for name, v in values.items() if v})
+
     @property
     def size(self) -> int:
         """The characters to learn from, and a few for the cost of even an empty message."""

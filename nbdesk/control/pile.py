@@ -1,0 +1,118 @@
+"""Messages with their scores: the training table, or a batch that is being classified."""
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from nbdesk.control.jobs import Job, Jobs
+from nbdesk.control.rows import Rows, Stored
+from nbdesk.control.tasks.learning import score
+from nbdesk.core.arrays import Floats, Ints
+from nbdesk.core.message import UNLABELLED, Message
+from nbdesk.core.model import Model
+from nbdesk.core.verdicts import decide
+from nbdesk.formats.store import WHOLE, Store
+
+_PAUSE_BEFORE_SCORING_MS = 100
+
+
+class Pile(QObject):
+    """Arrays here are by row id. The controller feeds a pile; anything may read it."""
+
+    replaced = Signal()
+    """It holds other messages altogether, so ids from before mean nothing."""
+    changed = Signal()
+    """Its rows, its scores or the model have changed."""
+
+    def __init__(self, jobs: Jobs, store: Store, model: Model, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs = jobs
+        self._job: Job | None = None
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_BEFORE_SCORING_MS)
+        self._timer.timeout.connect(self._score)
+        self.reset(store, Rows.empty(), model)
+
+    def reset(self, store: Store, rows: Rows, model: Model) -> None:
+        self.stop()
+        self._store, self.rows, self.model = store, rows, model
+        self.log_odds: Floats = np.full(rows.size, np.nan)
+        """NaN until known. After a change they are the earlier model's, while `scores_lag`."""
+        self.held_out: Floats = np.full(rows.size, np.nan)
+        """Log odds from models that had not seen the row, where an evaluation has given any."""
+        self.ruled: Ints = np.full(rows.size, UNLABELLED, dtype=np.int8)
+        self._revision, self._scored_revision = 1, 0
+        self._timer.start()
+        self.replaced.emit()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if self._job:
+            self._job.abandon()
+
+    def follow(self, rows: Rows, model: Model) -> None:
+        if rows is self.rows and model is self.model:
+            return
+        if added := rows.size - self.rows.size:
+            self.log_odds = np.pad(self.log_odds, (0, added), constant_values=np.nan)
+            self.held_out = np.pad(self.held_out, (0, added), constant_values=np.nan)
+            self.ruled = np.pad(self.ruled, (0, added), constant_values=UNLABELLED)
+        rewritten = np.flatnonzero(rows.addresses[: self.rows.size] != self.rows.addresses)
+        self.held_out[rewritten] = np.nan
+        if added or len(rewritten) or not _score_alike(model, self.model):
+            self._revision += 1
+            if not self._timer.isActive():
+                self._timer.start()
+        if self.model.ready and not model.ready:
+            self.stop()
+            self.log_odds = np.full(rows.size, np.nan)
+        self.rows, self.model = rows, model
+        self.changed.emit()
+
+    def set_held_out(self, ids: Ints, log_odds: Floats) -> None:
+        self.held_out = np.full(self.rows.size, np.nan)
+        self.held_out[ids] = log_odds
+        self.changed.emit()
+
+    @property
+    def scores_lag(self) -> bool:
+        return self.model.ready and self.rows.size > 0 and self._scored_revision != self._revision
+
+    def messages(self, ids: Ints, part: str = WHOLE) -> list[Message]:
+        return self._store.get(*self.rows.at(ids), part)
+
+    def message(self, row_id: int) -> Message:
+        return self.messages(np.array([row_id]))[0]
+
+    def stored(self, ids: Ints) -> Stored:
+        return Stored(self._store.folder, self.rows.at(ids))
+
+    def verdicts(self) -> Ints:
+        """The user's label, else a rule's, else the score's. UNLABELLED until there is one."""
+        verdicts = decide(self.log_odds, self.ruled, self.model.settings)
+        verdicts[np.isnan(self.log_odds)] = UNLABELLED
+        return np.where(self.rows.labels == UNLABELLED, verdicts, self.rows.labels)
+
+    def _score(self) -> None:
+        """A run is never restarted for a newer model, so steady labelling cannot starve it."""
+        awaits_first_fit = self.model.settings.rich and self.model.weights is None
+        if not self.scores_lag or awaits_first_fit or (self._job and self._job.running):
+            return
+        ids, revision = self.rows.present(), self._revision
+
+        def done(result: tuple[Floats, Ints]) -> None:
+            self.log_odds = self.log_odds.copy()
+            self.log_odds[ids], self.ruled[ids] = result
+            self._scored_revision = revision
+            self._timer.start()
+            self.changed.emit()
+
+        title = self.tr("Scoring messages")
+        self._job = self.jobs.start(score, self.stored(ids), self.model, done=done, title=title)
+
+
+def _score_alike(first: Model, second: Model) -> bool:
+    return (
+        first.learned is second.learned
+        and (first.weights is second.weights or not first.settings.rich)
+        and first.settings.rules == second.settings.rules
+        and first.settings.for_scoring() == second.settings.for_scoring()
+    )

@@ -1,0 +1,87 @@
+"""A list of messages as two arrays, and the snapshots of it that jobs are given. No Qt."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from nbdesk.control.worker import Progress
+from nbdesk.core.arrays import Ints
+from nbdesk.core.message import Message, in_batches
+from nbdesk.formats.store import WHOLE, Store
+
+DELETED = -2
+"""A label that marks a row as gone. Its id is never reused, so undo can bring it back."""
+
+_FETCHED_TOGETHER = 500
+
+
+class Rows(NamedTuple):
+    """A row's id is its index. Never changed in place."""
+
+    addresses: Ints
+    labels: Ints
+
+    @classmethod
+    def empty(cls) -> "Rows":
+        return cls(np.zeros(0, np.int64), np.zeros(0, np.int8))
+
+    @property
+    def size(self) -> int:
+        """The number of ids given out, deleted rows included."""
+        return len(self.labels)
+
+    def at(self, ids: Ints) -> "Rows":
+        return Rows(self.addresses[ids], self.labels[ids])
+
+    def present(self) -> Ints:
+        return np.flatnonzero(self.labels != DELETED)
+
+    def labelled(self) -> Ints:
+        return np.flatnonzero(self.labels >= 0)
+
+    def padded(self, size: int) -> "Rows":
+        """A copy with at least `size` rows. Those added count as deleted."""
+        room = (0, max(size - self.size, 0))
+        labels = np.pad(self.labels, room, constant_values=DELETED)
+        return Rows(np.pad(self.addresses, room), labels)
+
+    def swapped(self, ids: Ints, values: "Rows") -> tuple["Rows", "Rows"]:
+        """These rows with new values at `ids`, and the values that were there."""
+        rows = self.padded(int(ids.max(initial=-1)) + 1)
+        old = rows.at(ids)
+        rows.addresses[ids], rows.labels[ids] = values
+        return rows, old
+
+    def changes_since(self, earlier: "Rows") -> tuple["Rows", "Rows"]:
+        """The labelled messages to unlearn and to learn, to get from `earlier` to here."""
+        earlier = earlier if earlier.size == self.size else earlier.padded(self.size)
+        differ = (self.labels != earlier.labels) | (self.addresses != earlier.addresses)
+        gone, come = (np.flatnonzero(differ & (rows.labels >= 0)) for rows in (earlier, self))
+        return earlier.at(gone), self.at(come)
+
+
+class Stored(NamedTuple):
+    """Rows and the folder that holds their messages: all that a worker needs to read them."""
+
+    folder: Path
+    rows: Rows
+
+    def batches(
+        self, progress: Progress | None = None, part: str = WHOLE
+    ) -> Iterator[list[Message]]:
+        def messages() -> Iterator[Message]:
+            with closing(Store(self.folder)) as store:
+                for start in range(0, self.rows.size, _FETCHED_TOGETHER):
+                    if progress:
+                        progress(start / self.rows.size)
+                    chunk = slice(start, start + _FETCHED_TOGETHER)
+                    yield from store.get(self.rows.addresses[chunk], self.rows.labels[chunk], part)
+
+        return in_batches(messages())
+
+    def messages(self, progress: Progress | None = None, part: str = WHOLE) -> Iterator[Message]:
+        return chain.from_iterable(self.batches(progress, part))

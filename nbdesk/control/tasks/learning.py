@@ -1,0 +1,74 @@
+"""Bringing counts, weights and scores up to date with the table."""
+
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from nbdesk.control.rows import Rows, Stored
+from nbdesk.control.worker import Progress, stage
+from nbdesk.core.arrays import Floats, Ints
+from nbdesk.core.counts import Counts, accumulate, tally
+from nbdesk.core.fitting import fit
+from nbdesk.core.message import Message
+from nbdesk.core.model import Model
+from nbdesk.core.parallel import in_parallel
+from nbdesk.core.sample import Sample, Sampler
+from nbdesk.core.verdicts import by_rule
+from nbdesk.core.weights import Weights
+
+
+class Snapshot(NamedTuple):
+    """The table and the model at one moment. The model may be behind the table."""
+
+    folder: Path
+    rows: Rows
+    counted: Rows
+    """The rows that the model's counts were made from."""
+    model: Model
+    weights_lag: bool
+
+    def stored(self, ids: Ints) -> Stored:
+        return Stored(self.folder, self.rows.at(ids))
+
+
+def recount(progress: Progress, snapshot: Snapshot) -> Counts:
+    gone, come = snapshot.rows.changes_since(snapshot.counted)
+    share = gone.size / max(gone.size + come.size, 1)
+    unlearned = Stored(snapshot.folder, gone).batches(stage(progress, 0, share))
+    learned = Stored(snapshot.folder, come).batches(stage(progress, share, 1))
+    tallies = chain(
+        in_parallel(lambda batch: tally(batch, rich=True).negated(), unlearned),
+        in_parallel(lambda batch: tally(batch, rich=True), learned),
+    )
+    return accumulate(snapshot.model.learned, tallies)
+
+
+def sample_table(progress: Progress, snapshot: Snapshot) -> tuple[Model, Sample]:
+    """The model as weights are fitted to it, with current counts, and its sample.
+
+    The sample's `positions` are row ids.
+    """
+    counts = recount(stage(progress, 0, 0.1), snapshot)
+    model = Model(counts, snapshot.model.settings.for_fitting())
+    ids = snapshot.rows.labelled()
+    sampler = Sampler()
+    sampler.offer(snapshot.stored(ids).messages(stage(progress, 0.1, 1)))
+    sample = sampler.sample(model)
+    return model, replace(sample, positions=ids[sample.positions])
+
+
+def refit(progress: Progress, snapshot: Snapshot) -> Weights | None:
+    return fit(*sample_table(stage(progress, 0, 0.6), snapshot))
+
+
+def score(progress: Progress, stored: Stored, model: Model) -> tuple[Floats, Ints]:
+    """Each message's log odds, and the label that a rule gives it."""
+
+    def judge(batch: list[Message]) -> tuple[Floats, Ints]:
+        return model.score(batch), by_rule(batch, model.settings)
+
+    scores, ruled = zip(judge([]), *in_parallel(judge, stored.batches(progress)), strict=True)
+    return np.concatenate(scores), np.concatenate(ruled)
