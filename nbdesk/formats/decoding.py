@@ -40,7 +40,7 @@ def guess_encoding(data: bytes) -> str | None:
     return chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
 
 
-def decode(data: bytes, charset: str = "") -> str:
+def decode(data: bytes, charset: str = "", *, guess: bool = True) -> str:
     """The text of part of a mail, whose declared charset may be missing, unknown or wrong."""
     codec = _codec(charset)
     if codec is None or codec.name == "cp1252":
@@ -48,8 +48,9 @@ def decode(data: bytes, charset: str = "") -> str:
             return data.decode().replace("\0", "")
         except UnicodeDecodeError:
             # A few accents among ASCII are too little for chardet to go on.
-            if codec is None and NON_LATIN_RUN.search(data):
-                codec = _codec(guess_encoding(data[:4096]) or "")
+            if guess and codec is None and (run := NON_LATIN_RUN.search(data)):
+                line = data.rfind(b"\n", 0, run.start()) + 1
+                codec = _codec(guess_encoding(data[line : run.start() + 2048]) or "")
     text = codec.decode(data, "replace")[0] if codec else data.decode("cp1252", "replace")
     return clean(text)
 

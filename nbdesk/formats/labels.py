@@ -1,6 +1,7 @@
 """Which label a cell's value, a folder's name or Gmail's labels stand for."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from nbdesk.core.message import HAM, SPAM, UNLABELLED
@@ -49,12 +50,12 @@ FILLER = frozenset(
     {"e", "mail", "mails", "email", "emails", "messages", "items", "folder"}
     | {"mbox", "mbx", "sbd", "easy", "hard", "train", "test", "old", "new"}
 )
-WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")
+WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:e\+?0+)?")
 
 
 def normal(value: str) -> str:
     """One spelling for " Not_Spam " and "not spam", and for 1 and 1.0."""
-    value = value.strip().strip("'\"").casefold()
+    value = unicodedata.normalize("NFKC", value).strip().strip("'\"").casefold()
     if number := WHOLE_NUMBER.fullmatch(value):
         return number[1]
     return " ".join(re.split(r"[\s_]+|(?<=\w)-", value))

@@ -70,17 +70,20 @@ ANY_HEADER = re.compile(rb"[\w.-]+:")
 MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From ")
 EMLX_START = re.compile(rb"\d{1,12} *\r?\n")
 CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-ARFF_START = re.compile(r"(?:\s*+%.*+)*+\s*+@(?:relation|attribute)\b", re.IGNORECASE)
+ARFF_START = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*+@(?:relation|attribute)\b", re.IGNORECASE)
 MARKUP_START = re.compile(
     r"(?:\s*+(?:<\?.*?\?>|<!--.*?-->))*+\s*<(!doctype\s+\w+|\w+)", re.IGNORECASE | re.DOTALL
 )
-JSON_START = re.compile(r'\s*(?:\[\s*)*+(?:\{\s*(?:"[^"\n]*"\s*:|\})|(?<=[\[\s])")')
+JSON_START = re.compile(r'[\s\[]*+\{\s*"[^"\n]*"\s*:|\s*+\[[\s\[]*+"[^"\n]*"\s*[,\]]')
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
 def recognise(reading: Reading) -> Format:
     with reading.path.open("rb") as file:
         head = file.read(HEAD_SIZE)
-    if not head.strip():
+    if not head and reading.path.suffix == ".mbox":
+        return MBOX
+    if not head.strip() and len(head) < HEAD_SIZE:
         raise UnreadableError("empty")
     found = _binary_format(reading, head)
     if found is None and reading.options.split is None:
@@ -111,6 +114,8 @@ def _binary_format(reading: Reading, head: bytes) -> Format | None:
 
 
 def _mail_format(head: bytes, suffix: str) -> Format | None:
+    old_line_ends = b"\n" not in head
+    head = head.replace(b"\r", b"\n") if old_line_ends else head
     length = EMLX_START.match(head)
     mail = head[length.end() :] if length else head
     start = headers_start(mail)
@@ -121,6 +126,8 @@ def _mail_format(head: bytes, suffix: str) -> Format | None:
     # A note may well begin "Subject:", so one header is not enough without another sign.
     if len(names) + (separated or suffix in (".eml", ".emlx")) < 2:
         return None
+    if old_line_ends and separated:
+        raise UnreadableError("a mailbox with the line ends of classic Mac OS, so convert them")
     return EMLX if length else MBOX if separated and suffix != ".eml" else MAIL
 
 
@@ -128,18 +135,14 @@ def _text_format(reading: Reading) -> Format:
     with reading.text() as file:
         head = file.read(HEAD_SIZE)
     suffix, split = reading.path.suffix.lower(), reading.options.split
-    if len(CONTROL.findall(head, 0, 4096)) > 4 + min(len(head), 4096) // 20 and not head.startswith(
-        ("text,label", '"text"')
-    ):
+    if CONTROL.search(head.partition("\n")[0]) and len(CONTROL.findall(head)) * 20 > len(head):
         raise UnreadableError("not text, a table or mail")
     if split in ("lines", "whole"):
         return LINES if split == "lines" else WHOLE
     if split is None:
         if not reading.alone and suffix not in (
             *delimited.SUFFIXES,
-            ".json",
-            ".jsonl",
-            ".ndjson",
+            *JSON_SUFFIXES,
             ".arff",
             ".xml",
         ):
@@ -171,10 +174,10 @@ def _structured_format(head: str, suffix: str) -> Format | None:
             raise UnreadableError("XML, but not from SMS Backup & Restore")
     if ARFF_START.match(head):
         return ARFF
-    if suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(head):
-        first, _, rest = head.strip().partition("\n")
+    if suffix in JSON_SUFFIXES or JSON_START.match(head):
+        first, _, rest = head.strip().replace("\r", "\n").partition("\n")
         try:
-            json.loads(first, strict=False)
+            json.loads(first.removesuffix(","), strict=False)
         except (ValueError, RecursionError):
             return JSON_LINES if suffix in (".jsonl", ".ndjson") and len(first) > 2 else JSON
         return JSON_LINES if rest else JSON

@@ -50,7 +50,12 @@ class Report:
 
     formats: Counter[str] = field(default_factory=Counter)
     encoding: str | None = None
+    """Of the last text file. Mail and workbooks declare their own."""
+
     columns: Columns | None = None
+
+    mirrors: tuple[str, ...] = ()
+    """The chosen fields that only repeat the label."""
 
     questions: dict[str, AmbiguityError] | None = None
     """When this is a dictionary, ambiguities gather here by option and reading goes on."""
@@ -74,9 +79,11 @@ class Report:
 
     def tally(self, value: str, label: int | None, example: str, count: int = 1) -> None:
         """Record that `count` messages took their label from `value`."""
-        if value not in self.label_values:
-            self.label_values[value] = LabelValue(label, 0, example[:EXAMPLE_LENGTH])
-        self.label_values[value].count += count
+        found = self.label_values.get(value)
+        if found is None or not found.count:
+            self.label_values[value] = LabelValue(label, count, example[:EXAMPLE_LENGTH])
+        else:
+            found.count += count
 
     def lines(self) -> list[str]:
         """The report as sentences, the total first."""
@@ -84,18 +91,22 @@ class Report:
         mapping = [
             f"“{value}” as {LABEL_NAMES[found.label]} ({found.count:,})"
             for value, found in self.label_values.items()
-            if found.label is not None and found.label != UNLABELLED
+            if found.count and found.label is not None and found.label != UNLABELLED
         ]
         if mapping:
             lines.append(f"Took {shortlist(mapping)}.")
-        return lines + self.skip_lines() + self.notes
+        return lines + self.remarks()
 
-    def skip_lines(self) -> list[str]:
-        lines = []
+    def remarks(self) -> list[str]:
+        """What was skipped, guessed or suspicious."""
+        lines = [
+            f"The field “{name}” mirrors the label: a model would learn that and little else."
+            for name in self.mirrors
+        ]
         for reason, count in self.skipped.items():
             places = ", ".join(self.places[reason])
             lines.append(f"Skipped {count:,}: {reason}{f' ({places})' if places else ''}.")
-        return lines
+        return lines + self.notes
 
 
 def shortlist(items: list[str], most: int = 8) -> str:

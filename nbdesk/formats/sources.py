@@ -2,6 +2,7 @@
 
 import codecs
 import stat
+import time
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,6 +13,7 @@ from nbdesk.formats import folders
 from nbdesk.formats.labels import Labeller
 from nbdesk.formats.limits import UnreadableError
 from nbdesk.formats.options import AmbiguityError, ReadOptions
+from nbdesk.formats.preview import Preview
 from nbdesk.formats.reading import Reading
 from nbdesk.formats.recognise import recognise
 from nbdesk.formats.report import Report
@@ -44,6 +46,26 @@ def read(path: Path, options: ReadOptions, report: Report) -> Iterator[list[Mess
     report.fraction = 1.0
 
 
+def preview(path: Path, options: ReadOptions, seconds: float = 1.0) -> Preview:
+    """Read for about `seconds`. Errors and ambiguities are part of the result."""
+    found = Preview()
+    deadline = time.monotonic() + seconds
+    try:
+        for batch in read(path, options, found.report):
+            found.add(batch)
+            if time.monotonic() > deadline:
+                return found
+    except NbdeskError as error:
+        found.error = str(error)
+    found.complete = True
+    return found
+
+
+def preview_task(_progress: object, path: Path, options: ReadOptions, seconds: float) -> Preview:
+    """`preview` as a background job calls it."""
+    return preview(path, options, seconds)
+
+
 def _check_encoding(encoding: str | None) -> None:
     try:
         if encoding:
@@ -62,6 +84,10 @@ def _folder_messages(
     root: Path, options: ReadOptions, report: Report, labeller: Labeller
 ) -> Iterator[Message]:
     entries = folders.walk(root, labeller, report)
+    # A preview that stops early can still show how every folder is labelled.
+    for name, label in dict.fromkeys(entry.folder for entry in entries):
+        if name and labeller.fixed is None:
+            report.tally(name, label, "", count=0)
     total = sum(entry.size for entry in entries) or 1
     done = 0
     for path, size, folder in entries:

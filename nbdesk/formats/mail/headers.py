@@ -15,11 +15,11 @@ VERDICTS = (
     r"spam|junk|bogosity|nbdesk|phish|virus|scanner|scanned|filter|score|verdict|classif|forefront"
     r"|^x-(ms-exchange|ms-office365|microsoft|exchange|message-(info|delivery|status)|eop|scl|bcl"
     r"|amavis|barracuda|proofpoint|mimecast|ironport|sophos|crm114|pyzor|razor|dcc|cmae|cm-"
-    r"|ymailisg|yahoofiltered|icloud|apple-(action|movetofolder)|ui-|vade|ovh-|tm-as|pmx|sa-|rbl)"
+    r"|ymailisg|yahoofiltered|icloud|apple-(action|movetofolder)|ui-|vade|ovh-|tm-as|pmx|sa-|rbl|pstn)"
 )
 MAILBOX_STATE = (
-    r"^(x-)?(status|keywords|labels?|uidl?|imap(base)?|folder|flags?|content-length|lines)$"
-    r"|^x-(gmail|gm-|mozilla|evolution|kmail|account-key|mailbox|sylpheed|claws|tuid|pstn)"
+    r"^(x-)?(status|keywords|labels?|uidl?|imap(base)?|folder|flags?|content-length)$"
+    r"|^x-(gmail|gm-|mozilla|evolution|kmail|account-key|mailbox|sylpheed|claws|tuid)"
 )
 DATES = r"(?<![a-z])date|date$|time|expir|reply-by|^thread-index|^x-received"
 WITHHELD = re.compile(f"{VERDICTS}|{MAILBOX_STATE}|{DATES}")
@@ -42,7 +42,7 @@ DATE = re.compile(
 )
 # Dates inside identifiers: 20260303..., 2026.03.03..., 2026-03-03 and seconds since 1970.
 STAMP = re.compile(r"[12](?<!\d.)(?:\d{7,}|[09]\d\d[./-]\d\d[./-]\d\d[\d.:T]*)")
-QUEUE_ID = re.compile(r" id [^ \n]+")
+QUEUE_ID = re.compile(r"id (?<=\s...)\S+")
 
 HOUR_OF_DATE = re.compile(r"(?<![\d:+-])([01]?\d|2[0-3]):\d\d?(?::\d\d?)?(?: ?([AaPp])[Mm])?")
 BRACKETED_ADDRESS = re.compile(r"<\s*([^<>\s@]+@[^<>\s@]+)\s*>")
@@ -61,15 +61,15 @@ def without_spam_tag(subject: str) -> str:
 def learnable_headers(mail: Part, subject: str) -> str:
     lines = []
     for name, value in mail.headers:
-        if name == "received":
-            lines.append("received: " + QUEUE_ID.sub("", value.rpartition(";")[0] or value))
-        elif name == "subject":
-            lines.append("subject: " + subject)
-        elif (role := _role(name)) == "whole":
+        role = _role(name)
+        if role == "whole":
             lines.append(f"{name}: {decode_words(value) if '=?' in value else value}")
-        elif role == "name":
-            lines.append(name + ": ")
-    text = "\n".join(lines)[: limits.HEADERS_LENGTH]
+        elif role == "route":
+            lines.append(f"{name}: {QUEUE_ID.sub('', value.rpartition(';')[0] or value)}")
+        elif role != "nothing":
+            lines.append(f"{name}: {subject if role == 'subject' else ''}")
+    # Values are unfolded all at once, with NULs standing for the ends of lines meanwhile.
+    text = "\0".join(lines)[: limits.HEADERS_LENGTH].replace("\n", "").replace("\0", "\n")
     if CLOCK.search(text):
         dated = text.split("\n")
         text = "\n".join([DATE.sub("", line) if CLOCK.search(line) else line for line in dated])
@@ -78,7 +78,9 @@ def learnable_headers(mail: Part, subject: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _role(name: str) -> str:
-    """How much of a header is kept: the `whole`, its `name`, or `nothing`."""
+    """How much of a header is kept: the `whole`, its `name`, `nothing`, or a special part."""
+    if name in ("received", "subject"):
+        return "route" if name == "received" else name
     if WITHHELD.search(name):
         return "nothing"
     return "name" if SIGNATURE.search(name) else "whole"

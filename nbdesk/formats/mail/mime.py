@@ -15,15 +15,14 @@ from nbdesk.formats.limits import UnreadableError
 
 # What may stand above the headers: a byte order mark, empty lines and mbox separators.
 PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\r?\n|>*From (?![ \t]*:)[^\n]*\n)*+")
-HEADER_NAME = re.compile(r"[!-9;-~]{1,100}[ \t]*")
-FOLD = re.compile(r"\n[ \t]+")
-CHARSET = re.compile(rb"charset=\"?([\w-]+)")
+HEADER = re.compile(r"\n([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+)")
+CHARSET = re.compile(rb"charset=(?:3D)?[\"']?([\w-]+)")
 ENCODED_WORD = re.compile(r"=\?([^?\s]+)\?([bBqQ])\?([^?]*)\?=(?:\s+(?==\?))?")
 NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
 
 
 class Part(NamedTuple):
-    """A whole mail or one of its parts. Header names are lower case, and values unfolded."""
+    """A whole mail or one of its parts. Header names are lower case, and values still folded."""
 
     headers: list[tuple[str, str]]
     first: dict[str, str]
@@ -52,7 +51,12 @@ class Part(NamedTuple):
         return binascii.a2b_qp(self.body) if "quoted-printable" in encoding else self.body
 
     def text(self) -> str:
-        return decode(self.content(), self.parameter("charset")).replace("\r\n", "\n")
+        content = self.content()
+        charset = self.parameter("charset")
+        if not charset and not content.isascii():
+            charset = _mentioned_charset(content)
+        text = decode(content, charset)
+        return text.replace("\r\n", "\n") if "\r" in text else text
 
     def children(self) -> list["Part"]:
         """The parts of a multipart. There are none if its boundary never comes."""
@@ -76,6 +80,8 @@ class Part(NamedTuple):
 
 
 def split_mail(raw: bytes) -> Part:
+    if b"\n" not in raw:
+        raw = raw.replace(b"\r", b"\n")
     return split_part(raw[headers_start(raw) :])
 
 
@@ -96,31 +102,25 @@ def split_part(raw: bytes) -> Part:
     end = headers_end(raw)
     head, body = raw[:end], raw[raw.find(b"\n", end) + 1 or len(raw) :]
     # Headers should be ASCII. Those that are not are most likely in the body's charset.
-    charset = None if head.isascii() else CHARSET.search(head)
-    text = decode(head, charset[1].decode() if charset else "").replace("\r", "")
-    headers = []
-    strays = []
-    for line in FOLD.sub(" ", text).split("\n"):
-        spelling, colon, value = line.partition(":")
-        if colon and (name := _header_name(spelling)):
-            headers.append((name, value.strip()))
-        elif line and not line.startswith((">From ", "From ")):
-            strays.append(line)
+    text = "\n" + decode(head, "" if head.isascii() else _mentioned_charset(raw), guess=False)
+    text = text.replace("\r", "")
+    headers = [(name.lower(), value) for name, value in HEADER.findall(text)]
     if not headers:
-        return Part([], {}, raw)
-    if strays and not body:
-        # The empty line is missing, so the body was read as headers.
-        body = "\n".join(strays).encode()
+        return Part([], {}, raw if end else body)
+    if (not body or len(headers) == 1) and (strays := HEADER.sub("", text).strip()):
+        # The empty line is missing, or a text only happened to begin like a header.
+        body = strays.encode() + b"\n\n" + body
     return Part(headers, dict(reversed(headers)), body)
 
 
-@lru_cache(maxsize=4096)
-def _header_name(spelling: str) -> str:
-    return spelling.rstrip().lower() if HEADER_NAME.fullmatch(spelling) else ""
+def _mentioned_charset(data: bytes) -> str:
+    mention = CHARSET.search(data, 0, 16_384)
+    return mention[1].decode() if mention else ""
 
 
 def decode_words(value: str) -> str:
-    """Undo encoded words. Neighbours are joined first, as they may share a character."""
+    """Unfold, and undo encoded words. Neighbours are joined, as they may share a character."""
+    value = value.replace("\n", "").strip()
     if "=?" not in value:
         return value
     pieces = ENCODED_WORD.split(value)
@@ -157,7 +157,7 @@ def _from_base64(data: bytes) -> bytes:
 
 def _parameter(value: str, name: str) -> str:
     """A parameter of a header such as Content-Type, in one piece or several (RFC 2231)."""
-    pieces = _parameter_pattern(name).findall(value)
+    pieces = "=" in value and _parameter_pattern(name).findall(value.replace("\n", ""))
     if not pieces:
         return ""
     starred = [quoted or bare for star, quoted, bare in pieces if star]

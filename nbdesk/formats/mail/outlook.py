@@ -10,7 +10,7 @@ from pathlib import Path
 from compressed_rtf import decompress  # type: ignore[import-untyped]
 from oxmsg import Message as OutlookMessage
 from oxmsg.domain.constants import PID_TRANSPORT_MESSAGE_HEADERS
-from striprtf.striprtf import rtf_to_text  # type: ignore[import-untyped]
+from striprtf.striprtf import rtf_to_text
 
 from nbdesk.formats.decoding import clean
 from nbdesk.formats.limits import UnreadableError
@@ -64,7 +64,8 @@ def _bodies(message: OutlookMessage) -> list[str]:
     plain, html = (message.body or "").strip("\0"), message.html_body
     rtf = message.properties.binary_prop_value(PID_RTF_COMPRESSED)
     if rtf and not plain.strip() and not html:
-        plain = rtf_to_text(decompress(rtf).decode("cp1252", "replace"), errors="replace")
+        source = decompress(rtf).decode("cp1252", "replace")
+        plain = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     texts = {"plain": plain, "html": html} if html else {"plain": plain}
     return [
         _part(f"text/{kind}; charset=utf-8", clean(text).encode()) for kind, text in texts.items()

@@ -28,6 +28,8 @@ def _mbox_messages(reading: Reading) -> Iterator[Message]:
     place = origin.place_of(reading.path)
     with reading.path.open("rb") as file:
         for number, (offset, entry) in enumerate(mbox.entries(file), 1):
+            if entry == b"":
+                return
             reading.reach(offset / reading.size)
             try:
                 if entry is None:
@@ -68,7 +70,7 @@ def _origin(reading: Reading, kind: str, offset: int, raw: bytes) -> str:
 
 def _message(reading: Reading, raw: bytes, where: str) -> Message:
     mail = split_mail(raw)
-    status = mail.first.get("x-mozilla-status")
+    status = mail.first.get("x-mozilla-status", "").strip()
     if status and HEXADECIMAL.fullmatch(status) and int(status, 16) & EXPUNGED:
         raise UnreadableError("mail that was deleted in Thunderbird")
     if mail.first.get("subject", "").endswith("FOLDER INTERNAL DATA") and "x-imap" in mail.first:

@@ -64,13 +64,13 @@ def _dialect_with(separator: str, lines: list[str]) -> Dialect:
     return dialect._replace(quoted=not strays.found_stray)
 
 
-def _score(dialect: Dialect, lines: list[str]) -> tuple[bool, float]:
-    """Whether this dialect brings out column names or labels, and the share of even rows."""
+def _score(dialect: Dialect, lines: list[str]) -> tuple[int, float]:
+    """How clearly this dialect brings out column names or labels, and the share of even rows."""
     rows = _Parser(dialect).parse(lines, final=True)[0]
     rows = [row for row in rows if "".join(row).strip()][:SAMPLE_ROWS]
     split = [row for row in rows if len(row) > 1]
     if not split:
-        return False, 0.0
+        return 0, 0.0
     width, even = Counter(map(len, split)).most_common(1)[0]
     named = any(
         (row is rows[0] or len(row) == width)
@@ -78,7 +78,8 @@ def _score(dialect: Dialect, lines: list[str]) -> tuple[bool, float]:
         for row in split[:TITLE_ROWS]
     )
     labelled = sum(not LABEL_VALUES.isdisjoint(map(normal, (*row[:2], row[-1]))) for row in split)
-    return named or labelled * 2 > len(rows), even / len(rows)
+    headed = sum(normal(cell) in names.KNOWN - LABEL_VALUES for cell in rows[0]) > 1
+    return 2 if headed else named or labelled * 2 > len(rows), even / len(rows)
 
 
 def read_rows(reading: Reading, dialect: Dialect) -> Blocks:

@@ -47,18 +47,18 @@ def _stands_out(row: Row, below: list[Row]) -> bool:
         return False
     if all(names.mentions(cell, names.KNOWN - WORDS.keys() - {"y"}) for cell in row) and row[1:]:
         return True
+    unlike = False
     for index, cell in enumerate(row):
         values = _column(below, index)
         if not values or normal(cell) in BLANKS:
             continue
         kind = _column_kind(values)
-        if kind != "other" and _kind(cell) != kind:
-            return True
+        if kind != "other" and _kind(cell) == kind:
+            return False
         distinct = set(values)
         categories = 1 < len(distinct) <= min(len(values) // 2, 4) and max(map(len, values)) <= 20
-        if kind == "other" and categories and len(row) > 1 and cell not in distinct:
-            return True
-    return False
+        unlike |= kind != "other" or (categories and len(row) > 1 and cell not in distinct)
+    return unlike
 
 
 def _column(rows: list[Row], index: int) -> list[str]:

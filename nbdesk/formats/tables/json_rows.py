@@ -53,7 +53,7 @@ def _line_records(reading: Reading) -> Records:
                 number += 1
                 try:
                     if line.strip():
-                        records.append(decoder.decode(line))
+                        records.append(decoder.decode(line.rstrip().removesuffix(",")))
                 except (ValueError, RecursionError):
                     reading.report.skip("not valid JSON", f"line {number} of {reading.name}")
             yield records

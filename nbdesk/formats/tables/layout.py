@@ -65,7 +65,7 @@ def find_layout(reading: Reading, header: Row, sample: list[Row]) -> Layout:
             fields[name] = column.index
     for name in options.fields:
         column = _required(reading, columns, name, "fields")
-        fields[column.name.removeprefix(names.FIELD_PREFIX)] = column.index
+        fields[column.name.removeprefix(names.FIELD_PREFIX) or f"Column {name}"] = column.index
 
     def chosen(name: str | None, option: str) -> Column | None:
         return _required(reading, columns, name, option) if name else None

@@ -14,6 +14,7 @@ from nbdesk.formats.report import Columns, shortlist
 from nbdesk.formats.tables import Blocks, Row, names
 from nbdesk.formats.tables.header import find_header
 from nbdesk.formats.tables.layout import find_layout
+from nbdesk.formats.tables.mirrors import MirrorCheck
 
 SAMPLE_ROWS = 1000
 # A preview lists this many different label values at most.
@@ -82,6 +83,7 @@ class _Table:
         self.layout = layout = find_layout(reading, titles, sample)
         asks_ham = layout.label is not None and normal(titles[layout.label]) in names.HAM_QUESTION
         self.labeller = Labeller(reading.options, yes=HAM if asks_ham else SPAM)
+        self.checks = {name: MirrorCheck() for name in layout.fields}
         reading.report.columns = Columns(
             self.columns,
             header is not None,
@@ -97,19 +99,20 @@ class _Table:
             rows = list(self._evened(rows))
         texts = list(map(itemgetter(layout.text), rows))
         if "" in texts or (self.header and self.columns[layout.text] in texts):
-            # Joined files repeat their header.
-            rows = [row for row in rows if any(row) and row != self.header]
+            rows = list(filter(self._is_message, rows))
             texts = list(map(itemgetter(layout.text), rows))
         if layout.subject is not None:
             subjects = map(itemgetter(layout.subject), rows)
             texts = ["\n".join(filter(None, pair)) for pair in zip(subjects, texts, strict=True)]
         if not rows:
             return []
+        labels = self._labels(rows, texts)
+        self._check_mirrors(rows, labels)
         keep = self.reading.options.keep_cells
         nothing = repeat("")
         values = zip(
             texts,
-            self._labels(rows, texts),
+            labels,
             self._fields(rows),
             nothing,
             nothing,
@@ -142,18 +145,28 @@ class _Table:
                 end = text + len(row) - width + 1
                 yield [*row[:text], self.separator.join(row[text:end]), *row[end:]]
 
+    def _is_message(self, row: Row) -> bool:
+        """Joined files repeat their header, and titles and totals stand in the label's column."""
+        label = "" if self.layout.label is None else row[self.layout.label]
+        if not any(row) or row == self.header:
+            return False
+        if row[self.layout.text] or self.labeller.of_value(label) is not None:
+            return True
+        self.reading.report.skip("a row with neither text nor label", f"“{label[:30]}”")
+        return False
+
     def _is_label(self, value: str) -> bool:
         return self.labeller.of_value(value) in (HAM, SPAM)
 
-    def _labels(self, rows: list[Row], texts: list[str]) -> Iterable[int]:
+    def _labels(self, rows: list[Row], texts: list[str]) -> list[int]:
         reading, report = self.reading, self.reading.report
         if self.labeller.fixed is not None:
-            return repeat(self.labeller.fixed)
+            return [self.labeller.fixed] * len(rows)
         if self.layout.label is None:
             name, label = reading.folder
             if name:
                 report.tally(name, label, texts[0], len(texts))
-            return repeat(label)
+            return [label] * len(rows)
         values = list(map(itemgetter(self.layout.label), rows))
         labels = {}
         unplaced = []
@@ -170,7 +183,12 @@ class _Table:
                 f" “{self.columns[self.layout.label]}” of {reading.path} stands for.",
                 "spam_labels",
             )
-        return map(labels.__getitem__, values)
+        return list(map(labels.__getitem__, values))
+
+    def _check_mirrors(self, rows: list[Row], labels: list[int]) -> None:
+        for name, check in self.checks.items():
+            check.add(map(itemgetter(self.layout.fields[name]), rows), labels)
+        self.reading.report.mirrors = tuple(n for n, check in self.checks.items() if check.mirrors)
 
     def _fields(self, rows: list[Row]) -> Iterable[Mapping[str, str]]:
         layout = self.layout

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from nbdesk.core.errors import NbdeskError
 from nbdesk.formats.atomic import replacing
@@ -69,11 +70,20 @@ def _write_workbook(temporary: Path, rows: Iterable[Sequence[object]], path: Pat
                 for column, cell in enumerate(row):
                     if cell is None or cell == "":
                         continue
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write_number
-                    if write(number, column, cell):
+                    if not _write_cell(sheet, number, column, cell):
                         raise NbdeskError(
                             f"Cannot write {path}: a workbook holds {XLSX_ROWS:,} rows and"
                             f" {XLSX_CELL_LENGTH:,} characters a cell, so save it as CSV."
                         )
     except XlsxFileError as error:
         raise NbdeskError(f"Cannot write {path}: {error}.") from error
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: object) -> bool:
+    """Whether the cell fitted."""
+    if not isinstance(cell, str):
+        return not sheet.write_number(row, column, cell)
+    if cell.startswith("<r>") and cell.endswith("</r>"):
+        # XlsxWriter would take this for its own markup, and write it unescaped.
+        return not sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
+    return not sheet.write_string(row, column, cell)

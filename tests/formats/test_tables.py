@@ -1,0 +1,208 @@
+import pytest
+
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.message import HAM, SPAM, UNLABELLED
+from nbdesk.formats import limits
+from nbdesk.formats.options import AmbiguityError
+from nbdesk.formats.report import Report
+from tests.formats.helpers import pairs, read, write
+
+BOTH = [("Win a prize", SPAM), ("See you soon", HAM)]
+
+
+@pytest.fixture
+def table(tmp_path):
+    return lambda content, name="table.csv": write(tmp_path / name, content)
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,label\nWin a prize,spam\nSee you soon,ham\n",
+        "spam,Win a prize\nham,See you soon",
+        "Win a prize\t1\rSee you soon\t0\r",
+        "1\tWin a prize\n0\tSee you soon\n",
+        '\ufeff\n\n"Text";"Label"\r\n;\r\nWin a prize;SPAM\r\n  \r\nSee you soon; Not_Spam \r\n',
+        "sep=|\nmessage|class\nWin a prize|TRUE\nSee you soon|FALSE\n",
+        "Messages\nExported,2026-03-03\n\nbody,is_spam\nWin a prize,1.0\nSee you soon,0.0\n",
+        "Our messages\nspam\tWin a prize\nham\tSee you soon\n",
+        'text, label\n"Win a prize", spam\nSee you soon, ham\n',
+        "text,label\nWin a prize,spam\ntext,label\nSee you soon,ham\n,Total: 2\n",
+        "text,spam\nWin a prize,1\nSee you soon,0\n",
+        "text,ham\nWin a prize,0\nSee you soon,1\n",
+        "Viesti,Roskaposti\nWin a prize,1\nSee you soon,0\n",
+        "Viesti,Luokka\nWin a prize,spam\nSee you soon,ham\n",
+        "0,1\nspam,Win a prize\nham,See you soon\n",
+        "0,spam,Win a prize\n1,ham,See you soon\n",
+        ",label,text,label_num\n0,spam,Win a prize,1\n1,ham,See you soon,0\n",
+        "Unnamed: 0,Email Text,Email Type\n0,Win a prize,spam\n1,See you soon,ham\n",
+        "COMMENT_ID,AUTHOR,DATE,CONTENT,CLASS\n"
+        "LZQPQhLyRhaUYxNuaDWhIGQYNQ,Bartholomew Featherstone,2013-11-07T06:20:48,Win a prize,1\n"
+        "zjhpbxqncugwvzkasxmvvzjaz,Wilhelmina van der Berg,,See you soon,0\n",
+        "email,priority,comment,junk\na@example.com,normal,Win a prize,y\n"
+        "b@example.com,normal,See you soon,n\n",
+        "标签,内容\n垃圾短信,Win a prize\n正常,See you soon\n",
+        "Текст;Метка\nWin a prize;спам\nSee you soon;не спам\n",
+    ],
+)
+def test_tables_as_people_save_them(table, content, name):
+    assert pairs(table(content, name)) == BOTH
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("utf-16", "Grüße"),
+        ("utf-16-le", "Grüße aus München"),
+        ("utf-32", "Grüße"),
+        ("cp1251", "Поздравляем, вы выиграли главный приз нашей лотереи, ответьте сегодня"),
+        ("gb18030", "恭喜您获得本公司周年庆典的一等奖，请尽快联系我们领取奖品"),
+    ],
+)
+def test_encodings_are_detected_and_guesses_named(table, encoding, text):
+    report = Report()
+    path = table(f"label\ttext\nspam\t{text}\n".encode(encoding))
+    assert pairs(path, report) == [(text, SPAM)]
+    assert bool(report.notes) == (not encoding.startswith("utf"))
+
+
+def test_an_accent_far_into_a_file_decides_its_encoding(table):
+    content = "text,label\n" + "plain words,ham\n" * 90_000 + "Le café est fermé l'été,spam\n"
+    assert pairs(table(content.encode("cp1252")))[-1] == ("Le café est fermé l'été", SPAM)
+
+
+def test_a_named_encoding_is_obeyed_and_checked(table):
+    path = table("text\nпри\n".encode("koi8-r"))
+    assert pairs(path, encoding="koi8-r") == [("при", UNLABELLED)]
+    for wrong in ("utf-8", "klingon", "hex"):
+        with pytest.raises(AmbiguityError, match=wrong):
+            read(path, encoding=wrong)
+
+
+@pytest.mark.parametrize("separator", "\t,")
+@pytest.mark.parametrize("before", [0, 30_000])
+def test_a_stray_quote_swallows_nothing(table, separator, before):
+    rows = ["ham|Filler"] * before + ['ham|"Back soon', "spam|Free", 'spam|A 5" tablet', 'ham|"Bye']
+    texts = [text for text, _ in pairs(table("\n".join(rows).replace("|", separator)))]
+    assert texts[before:] == ['"Back soon', "Free", 'A 5" tablet', '"Bye']
+
+
+def test_two_stray_quotes_that_pair_up_do_not_join_rows(table):
+    assert pairs(table('ham\t"Back\nspam\tSize 5"\n')) == [('"Back', HAM), ('Size 5"', SPAM)]
+
+
+def test_a_quoted_cell_may_be_longer_than_a_block(table):
+    text = "line, with a comma\n" * 60_000
+    assert pairs(table(f'label,text\nham,"{text}"\nspam,End\n')) == [(text, HAM), ("End", SPAM)]
+
+
+@pytest.mark.parametrize(
+    "content", ["spam,Win, now\nham,Yes\n", "text,label\nWin, now,spam\nYes,ham"]
+)
+def test_unquoted_separators_stay_in_the_text(table, content):
+    assert pairs(table(content)) == [("Win, now", SPAM), ("Yes", HAM)]
+
+
+def test_subject_joins_the_body_unless_the_text_is_named(table):
+    path = table("subject,message,label\nOffer,Buy this now,1\n,Only a body,0\nOnly a subject,,0\n")
+    assert [text for text, _ in pairs(path)] == [
+        "Offer\nBuy this now",
+        "Only a body",
+        "Only a subject",
+    ]
+    assert pairs(path, text_column="MESSAGE")[0] == ("Buy this now", SPAM)
+
+
+def test_outlooks_own_columns_are_no_labels(table):
+    header = "Subject,Body,From: (Address),Importance,Private\n"
+    first, second = read(table(header + "A,One,x@example.com,Normal,True\nB,Two,,Normal,False\n"))
+    assert (first.label, second.label) == (UNLABELLED, UNLABELLED)
+    assert first.fields == {"sender": "x@example.com", "domain": "example.com"}
+
+
+def test_prose_is_one_message_a_line_or_one_in_all(table):
+    lines = ["Hello, how are you", "No, thanks", "Well, maybe; we will see"]
+    path = table("\n\n".join(lines), "notes.txt")
+    assert [message.text for message in read(path)] == lines
+    assert [message.text for message in read(path, split="whole")] == ["\n\n".join(lines)]
+
+
+@pytest.mark.parametrize("header", ["", "text\n"])
+def test_a_single_column(table, header):
+    path = table(header + 'Hello there\n"Yes, please"\nWell, no\nGood night\n')
+    assert [m.text for m in read(path)] == ["Hello there", "Yes, please", "Well, no", "Good night"]
+
+
+def test_calling_zero_spam_makes_one_ham(table):
+    path = table("text,label\nWin a prize,0\nSee you soon,1\n")
+    assert pairs(path, spam_labels=("0",)) == pairs(path, ham_labels=("1",)) == BOTH
+
+
+def test_unfamiliar_labels_are_asked_about(table):
+    path = table("Teks,label\nWin a prize,2\nSee you soon,0\n")
+    with pytest.raises(AmbiguityError, match="“2”") as raised:
+        read(path)
+    assert raised.value.option == "spam_labels"
+    assert pairs(path, spam_labels=("2",)) == BOTH
+    assert pairs(path, blank_labels=("2",))[0][1] == UNLABELLED
+    assert [label for _, label in pairs(path, ignore_labels=True)] == [UNLABELLED] * 2
+    assert [label for _, label in pairs(path, label=SPAM)] == [SPAM] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "option"),
+    [
+        ("left,right,label\nsome words here,other words too,ham\n", "text_column"),
+        ("text,seen,starred\nOne thing,1,0\nAnother,0,1\n", "label_column"),
+        ("good\tOne a\nbad\tTwo b\ngood\tThree c\nbad\tFour d\n", "spam_labels"),
+    ],
+)
+def test_rival_readings_are_asked_about(table, content, option):
+    with pytest.raises(AmbiguityError) as raised:
+        read(table(content))
+    assert raised.value.option == option
+
+
+def test_columns_become_fields_only_when_chosen(table):
+    path = table("text,Hour,label\nWin a prize, 5 ,spam\nSee you soon,,ham\n")
+    assert [message.fields for message in read(path)] == [{}, {}]
+    assert [message.fields for message in read(path, fields=("2",))] == [{"Hour": "5"}, {}]
+    assert read(path, optional_fields=("hour", "sender"))[0].fields == {"hour": "5"}
+    with pytest.raises(AmbiguityError, match="no column “sender”"):
+        read(path, fields=("sender",))
+
+
+def test_a_field_that_mirrors_the_label_is_named(table):
+    rows = "".join(f"Text {n},{n % 2 + 1},{n % 3},{('ham', 'spam')[n % 2]}\n" for n in range(30))
+    report = Report()
+    read(table("text,group,hour,label\n" + rows), report, fields=("group", "hour"))
+    assert report.mirrors == ("group",)
+    assert any("“group” mirrors" in line for line in report.lines())
+
+
+def test_a_row_past_the_limit_is_reported_and_the_rest_read(table, monkeypatch):
+    monkeypatch.setattr(limits, "MESSAGE_SIZE", 1000)
+    report = Report()
+    path = table(f"text,label\nWin a prize,spam\n{'long ' * 100_000},ham\nSee you soon,ham\n")
+    assert pairs(path, report) == BOTH
+    assert report.skipped == {limits.TOO_LARGE: 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"\x89PNG\r\n\x1a\n" + bytes(50), "a picture"),
+        (b"\xff\xd8\xff\xe0", "a picture"),
+        (b"%PDF-1.7\n", "a PDF"),
+        (b"\x1f\x8b\x08", "an archive"),
+        (b"PK\3\4word/document.xml", "not a workbook"),
+        (b"<!-- saved -->\n<HTML><p>Sign in", "a web page"),
+        (b"<?xml version='1.0'?><rss/>", "XML"),
+        (bytes(range(256)) * 9, "not text"),
+        (b"", "empty"),
+    ],
+)
+def test_other_things_named_csv_are_refused(table, content, cause):
+    with pytest.raises(NbdeskError, match=f"table.csv: it is .*{cause}"):
+        read(table(content))
