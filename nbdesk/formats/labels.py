@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from nbdesk.core.message import HAM, SPAM, UNLABELLED
 from nbdesk.formats.options import ReadOptions
@@ -55,6 +56,12 @@ WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:e\+?0+)?")
 
 def normal(value: str) -> str:
     """One spelling for " Not_Spam " and "not spam", and for 1 and 1.0."""
+    # Whole messages come here while columns are guessed, and no name or label is this long.
+    return _normal(value[:200])
+
+
+@lru_cache(maxsize=1024)
+def _normal(value: str) -> str:
     value = unicodedata.normalize("NFKC", value).strip().strip("'\"").casefold()
     if number := WHOLE_NUMBER.fullmatch(value):
         return number[1]

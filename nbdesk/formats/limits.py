@@ -8,6 +8,8 @@ TOO_LARGE = f"larger than {MESSAGE_MEGABYTES} MB"
 # Workbooks and JSON documents are parsed whole, in memory.
 DOCUMENT_MEGABYTES = 512
 
+COLUMNS = 16_384
+
 MIME_DEPTH = 30
 MIME_PARTS = 5_000
 

@@ -135,7 +135,7 @@ def _text_format(reading: Reading) -> Format:
     with reading.text() as file:
         head = file.read(HEAD_SIZE)
     suffix, split = reading.path.suffix.lower(), reading.options.split
-    if CONTROL.search(head.partition("\n")[0]) and len(CONTROL.findall(head)) * 20 > len(head):
+    if CONTROL.search(head, 0, 10) and len(CONTROL.findall(head)) * 20 > len(head):
         raise UnreadableError("not text, a table or mail")
     if split in ("lines", "whole"):
         return LINES if split == "lines" else WHOLE

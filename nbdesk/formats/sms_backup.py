@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from typing import TextIO
 from xml.parsers import expat
 
-from nbdesk.core.message import BATCH_SIZE, HOUR, SENDER, Message
+from nbdesk.core.message import BATCH_SIZE, HOUR, SENDER, Message, in_batches
+from nbdesk.formats import limits
 from nbdesk.formats.decoding import clean
 from nbdesk.formats.limits import UnreadableError
 from nbdesk.formats.reading import Reading
@@ -25,19 +27,22 @@ def read_sms_backup(reading: Reading) -> Iterator[list[Message]]:
     parser.EntityDeclHandler = _refuse_entities
     with reading.text() as file:
         try:
-            while block := file.read(BATCH_SIZE):
-                # Finish the run of references that the block may end in.
-                while (last := file.read(1)) and last in "&#;0123456789":
-                    block += last
-                parser.Parse(CONTROL.sub("", FORBIDDEN.sub(_characters, block + last)))
+            while block := _next_block(file):
+                parser.Parse(CONTROL.sub("", FORBIDDEN.sub(_characters, block)))
                 reading.advance(file.buffer)
-                yield backup.take()
+                yield from in_batches(backup.take())
             parser.Parse("", True)
         except expat.ExpatError as error:
             if not backup.count:
                 raise UnreadableError(f"XML with a mistake in line {error.lineno}") from error
             reading.report.skip("damaged", f"{reading.name} from line {error.lineno} on")
     yield backup.take()
+
+
+def _next_block(file: TextIO) -> str:
+    """Whole lines, so that no pair of references is parted and no picture is parsed in pieces."""
+    block = file.read(BATCH_SIZE)
+    return block + file.readline(limits.MESSAGE_SIZE)
 
 
 def _characters(references: re.Match[str]) -> str:

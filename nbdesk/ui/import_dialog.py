@@ -99,6 +99,7 @@ class ImportDialog(QDialog):
         layout.addWidget(self.rows, 1)
         layout.addLayout(problem)
         layout.addLayout(footer)
+        self.setMinimumSize(720, 540)
         self.resize(940, 640)
 
     def _change(self, changes: dict[str, Any]) -> None:

@@ -102,7 +102,8 @@ def test_a_filters_subject_tag_changes_nothing(tag):
 def test_dates_leave_only_the_hour():
     def dated(day, stamp, seconds):
         headers = (
-            f"Date: {day} 05:30:00 +0100\nReceived: from a\n\tby b id {seconds}.x;\n\t{day} 05:31:00\n"
+            f"Date: {day} 05:30:00 +0100\nReceived: from a\n\tby b id {seconds}.x;\n"
+            f"\t{day} 05:31:00\n"
             f"Received: by c {day} 05:31:00 +0100\nX-Queued: {day} 05:32:00\n"
             f"Message-ID: <{stamp}.7@example.com>\nDKIM-Signature: t={seconds}\n"
         )

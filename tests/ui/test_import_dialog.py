@@ -24,10 +24,12 @@ class Driver:
         self.qtbot.waitUntil(lambda: not self.jobs.running)
 
     def choose(self, box, caption):
-        box.showPopup()
-        self.qtbot.keyClicks(box.view(), caption)
-        self.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+        wanted = box.findText(caption, Qt.MatchFlag.MatchStartsWith)
+        key = Qt.Key.Key_Down if wanted > box.currentIndex() else Qt.Key.Key_Up
+        for _ in range(abs(wanted - box.currentIndex())):
+            self.qtbot.keyClick(box, key)
         self.settle()
+        assert box.currentText().startswith(caption)
 
     def accept(self):
         self.qtbot.mouseClick(self.dialog.accept_button, Qt.MouseButton.LeftButton)

@@ -7,8 +7,10 @@ from itertools import chain, repeat
 from operator import itemgetter
 
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
+from nbdesk.formats import limits
 from nbdesk.formats.decoding import clean
 from nbdesk.formats.labels import Labeller, normal
+from nbdesk.formats.limits import UnreadableError
 from nbdesk.formats.reading import Reading
 from nbdesk.formats.report import Columns, shortlist
 from nbdesk.formats.tables import Blocks, Row, names
@@ -34,6 +36,8 @@ def read_table(
     sample = [row for row in chain(*first) if "".join(row).strip()][:SAMPLE_ROWS]
     if not sample:
         return
+    if len(sample[0]) > limits.COLUMNS:
+        raise UnreadableError(f"a table of more than {limits.COLUMNS:,} columns")
     options = reading.options
     at = 0 if named else None
     if not named and options.header is not False:
