@@ -1,17 +1,19 @@
 """The `.nbdesk` file: one SQLite database with the messages and the model made from them."""
 
+import glob
+import os
 import sqlite3
 import struct
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import LABEL_NAMES, Message, in_batches
 from nbdesk.formats import message_table
 from nbdesk.formats.atomic import replacing
-from nbdesk.formats.model_parts import Saved, from_parts, to_parts
+from nbdesk.formats.model_parts import MALFORMED, Saved, from_parts, to_parts
 
 SUFFIX = ".nbdesk"
 VERSION = 1
@@ -49,6 +51,7 @@ class Writer:
 def writing(path: Path) -> Iterator[Writer]:
     """Write a new database that replaces `path` if the block, which calls `finish`, ends well."""
     with replacing(path) as temporary:
+        _remove_abandoned(temporary)
         try:
             with closing(sqlite3.connect(temporary)) as database:
                 # The file is nobody's until it is complete, so it needs no journal.
@@ -89,7 +92,7 @@ def read_messages(path: Path) -> Iterator[list[Message]]:
         def messages() -> Iterator[Message]:
             while rows := cursor.fetchmany(200):
                 checksum.add(rows)
-                yield from message_table.from_rows(rows)
+                yield from map(_checked, message_table.from_rows(rows))
 
         yield from in_batches(messages())
         if checksum.digest() != expected:
@@ -103,6 +106,34 @@ def stamp(path: Path) -> tuple[int, ...]:
     except OSError:
         return ()
     return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _remove_abandoned(temporary: Path) -> None:
+    """A save that was killed leaves its temporary file, which is named after its process."""
+    prefix, _, suffix = temporary.name.rsplit(".", 2)
+    for other in temporary.parent.glob(f"{glob.escape(prefix)}.*.{suffix}"):
+        process = other.stem.removeprefix(f"{prefix}.")
+        if other != temporary and process.isdecimal() and not _may_be_writing(int(process)):
+            with suppress(OSError):
+                other.unlink()
+
+
+def _may_be_writing(process: int) -> bool:
+    # Windows has no harmless signal, but refuses to delete a file that is open.
+    if os.name != "posix":
+        return False
+    try:
+        os.kill(process, 0)
+    except (OSError, OverflowError) as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
+
+
+def _checked(message: Message) -> Message:
+    fields = message.fields
+    if not isinstance(fields, dict) or not all(isinstance(v, str) for v in fields.values()):
+        raise ValueError("a message's fields are not text")
+    return message
 
 
 class _Checksum:
@@ -130,7 +161,7 @@ def _reading(path: Path) -> Iterator[sqlite3.Connection]:
             if [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")] != _SCHEMA:
                 raise ValueError("the tables are not a model's")
             yield database
-    except (sqlite3.Error, ValueError, TypeError, KeyError, RecursionError, NbdeskError) as error:
+    except (sqlite3.Error, *MALFORMED) as error:
         raise NbdeskError(f"{path} is damaged, so it was not opened.") from error
 
 

@@ -5,8 +5,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from nbdesk.core.arrays import Ints, Keys
 from nbdesk.core.counts import Counts
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.keys import Kind
 from nbdesk.core.message import HAM, SPAM
 from nbdesk.core.model import Model
 from nbdesk.core.rules import RULE_KINDS, Rule
@@ -22,6 +26,20 @@ _ARRAY_TYPES = {
     "weight_keys": "<u8",
     "weights": "<f8",
 }
+_SETTING_TYPES = {
+    "smoothing": float,
+    "prior": float | None,
+    "threshold": float,
+    "unsure_above": float | None,
+    "fixed_list": bool,
+    "min_count": int,
+    "max_words": int | None,
+}
+_KEY_LIMIT = len(Kind) << 60
+# Far above any that is learned, and far below any whose sums could overflow.
+_WEIGHT_LIMIT = 1e30
+
+MALFORMED = (ValueError, TypeError, LookupError, OverflowError, RecursionError, NbdeskError)
 
 
 class Saved(NamedTuple):
@@ -42,13 +60,14 @@ def settings_to_json(settings: Settings) -> dict[str, Any]:
 
 def settings_from_json(stored: Mapping[str, Any]) -> Settings:
     edits = {
-        int(key, 16) % 2**64: Edit(str(spelling), bool(listed), bool(excluded), weight)
-        for key, spelling, listed, excluded, weight in stored["edits"]
+        int(key, 16): Edit(*edit)
+        for key, *edit in _rows(stored["edits"], str, str, bool, bool, float)
     }
-    fields = tuple(Field(str(name), bool(on), weight) for name, on, weight in stored["fields"])
-    rules = tuple(Rule(kind, str(value), label) for kind, value, label in stored["rules"])
-    if not all(rule.kind in RULE_KINDS and rule.label in (HAM, SPAM) for rule in rules):
-        raise ValueError("a rule is of no known kind")
+    fields = tuple(Field(*field) for field in _rows(stored["fields"], str, bool, float))
+    rules = tuple(Rule(*rule) for rule in _rows(stored["rules"], str, str, int))
+    _require(all(rule.kind in RULE_KINDS and rule.label in (HAM, SPAM) for rule in rules))
+    _require(all(0 <= key < _KEY_LIMIT for key in edits))
+    _require(all(_is(stored[name], kind) for name, kind in _SETTING_TYPES.items()))
     return Settings(**{**stored, "edits": edits, "fields": fields, "rules": rules})
 
 
@@ -79,25 +98,72 @@ def to_parts(saved: Saved) -> dict[str, bytes]:
 
 
 def from_parts(parts: Mapping[str, bytes]) -> Saved:
-    """Raises ValueError, TypeError, KeyError or NbdeskError if the parts are not a model."""
-
-    def array(name: str) -> Any:
-        return np.frombuffer(parts[name], _ARRAY_TYPES[name])
-
+    """Raises one of MALFORMED if the parts are not a model, even if their checksums are right."""
     about = json.loads(parts["about"])
-    keys, lengths = array("keys"), array("spelling_lengths")
+    arrays = {
+        name: np.frombuffer(parts[name], kind)
+        for name, kind in _ARRAY_TYPES.items()
+        if name in parts
+    }
+    counts = _counts(arrays, about["messages"])
+    weights = None if about["weights"] is None else _weights(arrays, **about["weights"])
+    flags = [about[name] for name in ("rich", "frozen", "weights_lag")]
+    _require(all(_is(flag, bool) for flag in flags))
+    return Saved(Model(counts, settings_from_json(about["settings"]), weights), *flags)
+
+
+def _counts(arrays: Mapping[str, NDArray[Any]], messages: Any) -> Counts:
+    keys = _keys(arrays["keys"])
     counts = Counts(
         keys,
-        array("counts").reshape(4, len(keys)),
-        np.array(about["messages"], np.int64).reshape(2),
-        Spellings.packed(array("spellings"), lengths.reshape(len(keys))),
+        arrays["counts"].reshape(4, len(keys)),
+        np.array(_rows([messages], int, int)[0], np.int64),
+        _spellings(arrays["spellings"], arrays["spelling_lengths"].reshape(len(keys))),
     )
-    if lengths.sum() != len(counts.spellings.pool) or counts.table.min(initial=0) < 0:
-        raise ValueError("the counts do not add up")
-    weights = None
-    if scalars := about["weights"]:
-        own = array("weights").reshape(len(array("weight_keys")))
-        shared, baseline = float(scalars["shared"]), float(scalars["baseline"])
-        weights = Weights(array("weight_keys"), own, shared, baseline)
-    model = Model(counts, settings_from_json(about["settings"]), weights)
-    return Saved(model, bool(about["rich"]), bool(about["frozen"]), bool(about["weights_lag"]))
+    _require(counts.holders.min(initial=0) >= 0 and (counts.occurrences >= counts.holders).all())
+    _require((counts.holders.max(axis=1, initial=0) <= counts.messages).all())
+    _require(counts.messages.max() < 2**31)
+    return counts
+
+
+def _spellings(pool: NDArray[np.uint8], lengths: Ints) -> Spellings:
+    _require(lengths.min(initial=0) >= 0 and lengths.sum(dtype=np.int64) == len(pool))
+    spellings = Spellings.packed(pool, lengths)
+    # Each spelling is UTF-8 if the pool is, and none starts in the middle of a character.
+    str(pool.data, "utf-8")
+    first_bytes = pool[spellings.starts[: np.searchsorted(spellings.starts, len(pool))]]
+    _require(not (first_bytes & 0xC0 == 0x80).any())
+    return spellings
+
+
+def _weights(arrays: Mapping[str, NDArray[Any]], shared: Any, baseline: Any) -> Weights:
+    keys = _keys(arrays["weight_keys"])
+    own = arrays["weights"].reshape(len(keys))
+    _require(_is(shared, float) and _is(baseline, float))
+    extremes = (own.min(initial=0), own.max(initial=0), shared, baseline)
+    _require(all(abs(weight) < _WEIGHT_LIMIT for weight in extremes))
+    return Weights(keys, own, float(shared), float(baseline))
+
+
+def _keys(keys: Keys) -> Keys:
+    _require((keys[1:] > keys[:-1]).all() and (keys[-1:] < _KEY_LIMIT).all())
+    return keys
+
+
+def _rows(rows: Any, *kinds: type) -> list[Any]:
+    """JSON arrays whose items are of these kinds."""
+    _require(isinstance(rows, list | tuple))
+    _require(all(_is(item, kind) for row in rows for item, kind in zip(row, kinds, strict=True)))
+    return list(rows)
+
+
+def _is(value: object, kind: Any) -> bool:
+    """As JSON sees it: a whole number serves as any number, and true is no number."""
+    if isinstance(value, bool):
+        return kind is bool
+    return isinstance(value, kind) or (isinstance(value, int) and isinstance(0.0, kind))
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("the parts do not make a model")

@@ -1,0 +1,41 @@
+"""Where every launcher starts. It prepares the process, and hands the command line a window."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+from nbdesk.cli.main import dispatch
+from nbdesk.core.errors import NbdeskError
+
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def main() -> int:
+    # numpy's linear algebra would start a thread for each core, and they spin beside our own.
+    for library in ("OPENBLAS", "MKL", "OMP"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    if getattr(sys, "frozen", False):
+        # A bundle starts its workers by running itself again.
+        import multiprocessing
+
+        multiprocessing.freeze_support()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    return dispatch(sys.argv[1:], _open_window)
+
+
+def _open_window(model_path: Path | None) -> int:
+    # Without a display, Qt aborts and blames its installation.
+    if sys.platform not in ("win32", "darwin") and not any(map(os.getenv, _DISPLAY_VARIABLES)):
+        raise NbdeskError("There is no display for the window; nbdesk --help lists the commands.")
+    try:
+        from nbdesk.ui.app import run
+    except ImportError as error:
+        raise NbdeskError(f"The window needs a library that did not load: {error}.") from error
+    return run(model_path)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,106 @@
+"""Give a verdict on each message, with its evidence if asked."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
+
+from nbdesk.api import Evidence, Result, explained, typed_message
+from nbdesk.cli import judging
+from nbdesk.cli.main import UsageError
+from nbdesk.cli.output import RecordWriter, add_format_option
+from nbdesk.cli.sources import add_source_options
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.message import VERDICT_NAMES, Message, in_batches
+from nbdesk.core.model import Model
+from nbdesk.core.parallel import in_parallel
+
+Batches = Iterable[Sequence[Message]]
+
+KEYS = ("text", "p_spam", "log_odds", "verdict")
+EVIDENCE_SHOWN = 20
+
+
+def configure(parser: ArgumentParser) -> None:
+    judging.add_model_options(parser)
+    add = parser.add_argument
+    add("sources", nargs="*", metavar="SOURCE", help="a file, a folder or a model")
+    add("--text", action="append", default=[], help="a message to classify, before any SOURCE")
+    add(
+        "--value",
+        action="append",
+        default=[],
+        type=_field_value,
+        metavar="FIELD=VALUE",
+        help="a field's value for --text, such as hour=5",
+    )
+    add("--explain", action="store_true", help="also give what each word and field contributed")
+    add_format_option(parser)
+    add_source_options(parser)
+
+
+def run(args: Namespace) -> int:
+    if not args.sources and not args.text:
+        raise UsageError("Name a SOURCE, or give --text")
+    if args.value and not args.text:
+        raise UsageError("--value goes with --text")
+    model = judging.load_model(args)
+    batches = chain(in_batches(_typed(model, args)), judging.read_for(model, args))
+    if not args.explain:
+        _write_verdicts(model, batches, args.format)
+    elif args.format == "table":
+        for message in chain.from_iterable(batches):
+            _show_explanation(message.text, explained(model, message))
+    else:
+        _write_explanations(model, batches, args.format)
+    return 0
+
+
+def _field_value(argument: str) -> tuple[str, str]:
+    name, equals, value = argument.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"“{argument}” is not of the form FIELD=VALUE")
+    return name.strip(), value
+
+
+def _typed(model: Model, args: Namespace) -> list[Message]:
+    known = judging.wanted_fields(model)
+    for name, _ in args.value:
+        if name.casefold() not in map(str.casefold, known):
+            others = f", only {', '.join(known)}" if known else ""
+            raise NbdeskError(f"{args.model} has no field “{name}”{others}.")
+    return [typed_message(text, dict(args.value)) for text in args.text]
+
+
+def _write_verdicts(model: Model, batches: Batches, output_format: str) -> None:
+    judged = in_parallel(partial(judging.judge, model), batches)
+    with RecordWriter(output_format, KEYS) as writer:
+        for messages, p_spam, log_odds, verdicts in judged:
+            if output_format == "table":
+                p_spam = list(map(judging.short_of_certain, p_spam, log_odds))
+            texts = [message.text for message in messages]
+            writer.write([texts, p_spam, log_odds, [VERDICT_NAMES[v] for v in verdicts]])
+
+
+def _write_explanations(model: Model, batches: Batches, output_format: str) -> None:
+    with RecordWriter(output_format, ("text", *Result._fields)) as writer:
+        for batch in batches:
+            *columns, evidence = zip(*(explained(model, message) for message in batch), strict=True)
+            records = [[item._asdict() for item in items] for items in evidence]
+            writer.write([[message.text for message in batch], *columns, records])
+
+
+def _show_explanation(text: str, result: Result) -> None:
+    """The verdict, and under it the terms that add up to its log odds."""
+    p_spam = judging.short_of_certain(result.p_spam, result.log_odds)
+    verdict = f"{result.verdict}, by the rule {result.rule}" if result.rule else result.verdict
+    RecordWriter("table", KEYS).write([[text], [p_spam], [result.log_odds], [verdict]])
+    terms = [("(baseline)", result.baseline)]
+    for feature, contribution in result.evidence[:EVIDENCE_SHOWN]:
+        # A space at its edge is part of a character n-gram.
+        terms.append((feature if feature == feature.strip() else f"“{feature}”", contribution))
+    if rest := result.evidence[EVIDENCE_SHOWN:]:
+        terms.append((f"({len(rest):,} more)", sum(item.contribution for item in rest)))
+    print()
+    RecordWriter("table", Evidence._fields).write(list(zip(*terms, strict=True)))
+    print()

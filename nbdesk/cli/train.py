@@ -1,0 +1,87 @@
+"""Learn a model from labelled messages, and save it together with them."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from nbdesk.api import trained
+from nbdesk.cli.main import UsageError
+from nbdesk.cli.output import harmless
+from nbdesk.cli.sources import add_source_options, read_sources
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.message import HAM, SPAM, Message
+from nbdesk.core.model import Model
+from nbdesk.core.settings import METHODS, Settings
+from nbdesk.formats import model_file
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sources", nargs="*", metavar="SOURCE", help="a file, folder or model with its own labels")
+    add("-o", "--output", required=True, type=Path, metavar="MODEL", help="the file to write")
+    for name in ("spam", "ham"):
+        help_text = f"a source that is all {name}; give it once for each"
+        add(f"--{name}", action="append", default=[], metavar="SOURCE", help=help_text)
+    add("--force", action="store_true", help="replace MODEL if it exists")
+    add("--method", choices=METHODS, default=Settings.method, help="%(default)s by default")
+    add(
+        "--smoothing",
+        type=float,
+        default=Settings.smoothing,
+        metavar="A",
+        help="what is added to every count; %(default)g by default",
+    )
+    add_source_options(parser)
+
+
+def run(args: Namespace) -> int:
+    sources = [Path(source) for source in (*args.sources, *args.spam, *args.ham)]
+    if not sources:
+        raise UsageError("Name at least one SOURCE, --spam or --ham")
+    settings = Settings(args.method, args.smoothing)
+    _check_output(args.output, sources, force=args.force)
+    total = 0
+
+    def written(writer: model_file.Writer) -> Iterator[list[Message]]:
+        nonlocal total
+        for batch in chain(
+            read_sources(args.sources, args),
+            read_sources(args.spam, args, label=SPAM),
+            read_sources(args.ham, args, label=HAM),
+        ):
+            writer.add(batch)
+            total += len(batch)
+            yield batch
+
+    with model_file.writing(args.output) as writer:
+        saved = trained(written(writer), settings)
+        writer.finish(saved)
+    print(harmless(f"{args.output}: {_summary(saved.model, total)}"), file=sys.stderr)
+    return 0
+
+
+def _check_output(output: Path, sources: list[Path], *, force: bool) -> None:
+    if not output.is_file():
+        return
+    if any(source.exists() and output.samefile(source) for source in sources):
+        with output.open("rb") as file:
+            if not model_file.is_model_file(file.read(100)):
+                raise NbdeskError(
+                    f"{output} is one of the sources, so give the model another name."
+                )
+    if not force:
+        raise NbdeskError(f"{output} already exists; give --force to replace it.")
+
+
+def _summary(model: Model, total: int) -> str:
+    ham, spam = model.learned.messages.tolist()
+    summary = f"Learned from {spam:,} spam and {ham:,} ham, by the {model.settings.method} method."
+    if unlabelled := total - spam - ham:
+        summary += f" Kept {unlabelled:,} without a label, which do not train."
+    try:
+        model.check_ready()
+    except NbdeskError as lack:
+        summary += f" {lack}"
+    return summary
