@@ -19,7 +19,7 @@ REMEDIES = {
     "subject_column": "name the column of subjects with --subject-column",
     "label_column": "name the column of labels with --label-column, or give --no-labels",
     "fields": "name one of them with --field",
-    "spam_labels": "say which with --spam-label, --ham-label or --blank-label",
+    "spam_labels": "say which with --spam-label, --ham-label or --blank-label, or give --no-labels",
     "encoding": "name the right one with --encoding",
 }
 

@@ -1,6 +1,7 @@
 """Bytes to text. No text that leaves a reader holds a NUL or half of a surrogate pair."""
 
 import codecs
+import io
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -74,3 +75,10 @@ def clean(text: str) -> str:
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text.replace("\0", "")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. `splitlines` is quicker, but it knows more ends than files have."""
+    if any(map(text.__contains__, "\v\f\x1c\x1d\x1e\x85\u2028\u2029")):
+        return io.StringIO(text, newline="").readlines()
+    return text.splitlines(keepends=True)

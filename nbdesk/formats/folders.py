@@ -71,16 +71,12 @@ class _Walk:
         label = self.labeller.of_folder(name)
         if label is not None:
             return name, label
-        if maildir and (name.lower().strip(".") == "maildir" or not (depth or name[:1] == ".")):
-            return name, HAM
-        if parent[1] != UNLABELLED or name in MAILDIR_BOXES:
+        # What lies below Trash stays unlabelled, as what lies below Junk is spam.
+        placed = parent[1] != UNLABELLED or self.labeller.of_folder(parent[0]) is not None
+        if placed or name in MAILDIR_BOXES:
             return parent
-        # A folder such as Trash keeps what is below it unlabelled; any other offers its own name.
-        return (
-            parent
-            if self.labeller.of_folder(parent[0]) is not None and parent[0]
-            else (name, UNLABELLED)
-        )
+        inbox = name.lower().strip(".") == "maildir" or (depth == 0 and not name.startswith("."))
+        return name, HAM if maildir and inbox else UNLABELLED
 
 
 def _is_maildir(path: Path) -> bool:

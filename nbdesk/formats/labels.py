@@ -49,7 +49,7 @@ FOLDERS = {
 # Words that leave a folder's meaning as it is: "Junk E-mail", "Sent Items", "easy_ham_2".
 FILLER = frozenset(
     {"e", "mail", "mails", "email", "emails", "messages", "items", "folder"}
-    | {"mbox", "mbx", "sbd", "easy", "hard", "train", "test", "old", "new"}
+    | {"mbox", "mbx", "sbd", "easy", "hard", "train", "test", "old", "new", "sms"}
 )
 WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:e\+?0+)?")
 

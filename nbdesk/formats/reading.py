@@ -1,6 +1,5 @@
 """One file being read: what every reader is given."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import BinaryIO, TextIO
 
 from nbdesk.core.message import BATCH_SIZE, UNLABELLED, Message
 from nbdesk.formats import limits
-from nbdesk.formats.decoding import clean, file_encoding
+from nbdesk.formats.decoding import clean, file_encoding, split_lines
 from nbdesk.formats.labels import Labeller
 from nbdesk.formats.limits import UnreadableError
 from nbdesk.formats.options import AmbiguityError, ReadOptions
@@ -78,7 +77,7 @@ class Reading:
                 rest = file.readline(size)
             block, rest = block[: block.rfind("\n") + 1], "\n"
         self.advance(file.buffer)
-        return io.StringIO((block + rest).replace("\0", ""), newline="").readlines()
+        return split_lines((block + rest).replace("\0", ""))
 
     def advance(self, file: BinaryIO) -> None:
         self.reach(file.tell() / max(self.size, 1))

@@ -61,6 +61,7 @@ FOREIGN = {
     "a rich text document, so save it as plain text first": rb"\{\\rtf",
 }
 FOREIGN_START = re.compile(b"|".join(b"(%b)" % start for start in FOREIGN.values()), re.DOTALL)
+WORKBOOK_MEMBER = re.compile(rb"xl/|opendocument\.spreadsheet")
 MAIL_HEADER = re.compile(
     rb"^(from|to|cc|subject|date|received|return-path|delivered-to|message-id|mime-version"
     rb"|content-type|reply-to|x-[\w-]+):",
@@ -76,12 +77,14 @@ MARKUP_START = re.compile(
 )
 JSON_START = re.compile(r'[\s\[]*+\{\s*"[^"\n]*"\s*:|\s*+\[[\s\[]*+"[^"\n]*"\s*[,\]]')
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+# In a folder, a text file with any other suffix is one message.
+COLLECTION_SUFFIXES = (*delimited.SUFFIXES, *JSON_SUFFIXES, ".arff", ".xml")
 
 
 def recognise(reading: Reading) -> Format:
     with reading.path.open("rb") as file:
         head = file.read(HEAD_SIZE)
-    if not head and reading.path.suffix == ".mbox":
+    if reading.path.suffix == ".mbox" and (not head or (b"\n" in head and MBOX_START.match(head))):
         return MBOX
     if not head.strip() and len(head) < HEAD_SIZE:
         raise UnreadableError("empty")
@@ -101,9 +104,7 @@ def _binary_format(reading: Reading, head: bytes) -> Format | None:
             raise UnreadableError("another program's database")
         return MODEL
     if head.startswith(b"PK\3\4"):
-        if not re.search(
-            rb"xl/|opendocument\.spreadsheet", head
-        ) and reading.path.suffix.lower() not in (".xlsx", ".ods"):
+        if not WORKBOOK_MEMBER.search(head) and reading.path.suffix not in (".xlsx", ".ods"):
             raise UnreadableError("an archive or a document, not a workbook")
         return WORKBOOK
     if head.startswith(b"\xd0\xcf\x11\xe0"):
@@ -140,12 +141,7 @@ def _text_format(reading: Reading) -> Format:
     if split in ("lines", "whole"):
         return LINES if split == "lines" else WHOLE
     if split is None:
-        if not reading.alone and suffix not in (
-            *delimited.SUFFIXES,
-            *JSON_SUFFIXES,
-            ".arff",
-            ".xml",
-        ):
+        if not reading.alone and suffix not in COLLECTION_SUFFIXES:
             return WHOLE
         if structured := _structured_format(head, suffix):
             return structured
@@ -166,7 +162,7 @@ def _structured_format(head: str, suffix: str) -> Format | None:
         root = markup[1].lower().split()[-1]
         if root == "smses":
             return SMS_BACKUP
-        if root in ("html", "head", "body", "meta", "script", "table"):
+        if root in ("html", "head", "body", "meta", "script", "table", "div"):
             raise UnreadableError("a web page, not a table or mail")
         if root == "svg":
             raise UnreadableError("a picture")

@@ -94,8 +94,14 @@ class Report:
             if found.count and found.label is not None and found.label != UNLABELLED
         ]
         if mapping:
-            lines.append(f"Took {shortlist(mapping)}.")
+            lines.append(f"Took {shortlist(mapping)}{self._label_column()}.")
         return lines + self.remarks()
+
+    def _label_column(self) -> str:
+        columns = self.columns
+        if columns is None or columns.label is None or self.formats.total() > 1:
+            return ""
+        return f", from the column “{columns.names[columns.label]}”" if columns.header else ""
 
     def remarks(self) -> list[str]:
         """What was skipped, guessed or suspicious."""

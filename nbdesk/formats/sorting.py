@@ -79,7 +79,7 @@ def sort_into(
 
 def _refuse_source(source: Path, outputs: list[Path]) -> None:
     for output in outputs:
-        if source.exists() and (output.samefile(source) or output.parent.samefile(source)):
+        if output.resolve().is_relative_to(source.resolve()):
             raise NbdeskError(f"{output} is one of the sources, so sort into another folder.")
 
 

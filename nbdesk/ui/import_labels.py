@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -23,6 +24,7 @@ from nbdesk.formats.preview import Preview
 
 OPTIONS = {SPAM: "spam_labels", HAM: "ham_labels", UNLABELLED: "blank_labels"}
 MEANING_COLUMN = 1
+MOST_VALUES = 100
 
 
 def plain_table(name: str, headings: list[str]) -> QTableWidget:
@@ -82,7 +84,7 @@ class ImportLabels(QGroupBox):
         self._options = options
         values = {
             value: found
-            for value, found in preview.report.label_values.items()
+            for value, found in islice(preview.report.label_values.items(), MOST_VALUES)
             if found.count or not preview.complete
         }
         # Kept while the values are the same, so that the keyboard's focus stays where it is.

@@ -29,6 +29,15 @@ def test_a_workbook_gives_every_sheet_of_messages(tmp_path):
     assert report.places["a sheet with no column of messages"] == ["About"]
 
 
+def test_a_stray_cell_in_the_far_corner_does_not_exhaust_memory(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write("A1", "text")
+        sheet.write("XFD1048576", "stray")
+    with pytest.raises(NbdeskError, match="100,000,000 cells"):
+        read(tmp_path / "a.xlsx")
+
+
 def test_opendocument(tmp_path):
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     rows = "".join(

@@ -12,7 +12,8 @@ from tests.formats.helpers import mail, mbox, pairs, read, write
         ("spam_2/1", SPAM), ("Junk E-mail/1.eml", SPAM), ("easy_ham/1", HAM), ("not-spam/1", HAM),
         ("spam/ham/1", HAM), ("Inbox/Work/1", HAM), ("Inbox/Sent Items/1", UNLABELLED),
         ("Trash/Old/1", UNLABELLED), ("spam research/1", UNLABELLED), ("Birmingham/1", UNLABELLED),
-        ("Maildir/cur/1", HAM), ("Maildir/.INBOX.Junk/cur/1", SPAM),
+        ("Maildir/cur/1", HAM), ("spam/Maildir/cur/1", SPAM),
+        ("Maildir/.INBOX.Junk/cur/1", SPAM),
         ("Maildir/.Archive/cur/1", UNLABELLED), ("Junk.mbox/0A1B/Data/Messages/1", SPAM),
     ],
 )  # fmt: skip

@@ -67,6 +67,7 @@ def test_a_blank_plain_part_gives_way_to_html_whose_links_are_kept():
             "\nHello\n-- footer",
         ),
         (b"Content-Transfer-Encoding: base64\n\nnot at all in code", "\nnot at all in code"),
+        (b"Content-Transfer-Encoding: base64\n\n\xe4\xbd\xa0abcd", "\n你abcd"),
         (b"Content-Type: message/rfc822\n\nSubject: Inner\n\nBody", "\nInner\nBody"),
         (b"Content-Type: multipart/mixed; boundary=b\n\n--b\n\nNever closed", "\nNever closed"),
     ],
@@ -86,7 +87,8 @@ def test_an_undeclared_charset_is_guessed():
         "X-Spam-Status: Yes,\n\tscore=9", "X-Bogosity: Spam", "X-Rspamd-Score: 9",
         "X-Microsoft-Antispam: BCL:9", "X-Forefront-Antispam-Report: SCL:9",
         "X-MS-Exchange-Organization-SCL: 9", "X-Nbdesk: spam; p=0.9", "X-Gmail-Labels: Spam",
-        "X-GM-THRID: 1", "X-Mozilla-Status2: 1", "Status: RO", "X-Status: A", "X-Keywords: Junk",
+        "X-GM-THRID: 1", "Thread-Topic: [SPAM] Hello",
+        "X-Mozilla-Status2: 1", "Status: RO", "X-Status: A", "X-Keywords: Junk",
         "Delivery-Date: Tue, 3 Mar 2026", "X-OriginalArrivalTime: 03 Mar 2026",
     ],
 )  # fmt: skip

@@ -105,7 +105,9 @@ def test_unquoted_separators_stay_in_the_text(table, content):
 
 
 def test_subject_joins_the_body_unless_the_text_is_named(table):
-    path = table("subject,message,label\nOffer,Buy this now,1\n,Only a body,0\nOnly a subject,,0\n")
+    path = table(
+        "subject,message,label\n[SPAM] Offer,Buy this now,1\n,Only a body,0\nOnly a subject,,0\n"
+    )
     assert [text for text, _ in pairs(path)] == [
         "Offer\nBuy this now",
         "Only a body",

@@ -12,6 +12,7 @@ from nbdesk.formats import limits
 from nbdesk.formats.mail.mime import Part, decode_words
 
 VERDICTS = (
+    r"-subject$|^thread-topic|"  # Copies of the subject, with any tag that a filter put on it.
     r"spam|junk|bogosity|nbdesk|phish|virus|scanner|scanned|filter|score|verdict|classif|forefront"
     r"|^x-(ms-exchange|ms-office365|microsoft|exchange|message-(info|delivery|status)|eop|scl|bcl"
     r"|amavis|barracuda|proofpoint|mimecast|ironport|sophos|crm114|pyzor|razor|dcc|cmae|cm-"

@@ -12,7 +12,7 @@ SEPARATOR = re.compile(
     rb"\nFrom (?:[^\n]{0,300}\d:\d\d[^\n]{0,60}|[^\s]{0,300} ?\r?)\n(?=>From |[!-9;-~]{1,100}:)"
 )
 SEPARATOR_LENGTH = 512
-ESCAPED_FROM = re.compile(rb"\n>(>*From )")
+ESCAPED_FROM = re.compile(rb"\n>(?=>*From )")
 ESCAPABLE_FROM = re.compile(rb"\n(>*From )")
 DEFAULT_SEPARATOR = b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n"
 BLOCK_SIZE = 1 << 20
@@ -40,7 +40,7 @@ def entries(file: BinaryIO) -> Iterator[tuple[int, bytes | None]]:
 
 
 def unescaped(entry: bytes) -> bytes:
-    return ESCAPED_FROM.sub(rb"\n\1", entry) if b">From " in entry else entry
+    return ESCAPED_FROM.sub(b"\n", entry)
 
 
 def as_entry(raw: bytes, *, escaped: bool) -> bytes:

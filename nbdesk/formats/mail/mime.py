@@ -145,7 +145,7 @@ def _from_base64(data: bytes) -> bytes:
     encoded, _, footer = data.strip().replace(b"\r", b"").partition(b"\n\n")
     if b" " not in footer:
         encoded, footer = encoded + footer, b""
-    if encoded.count(b" ") * 12 > len(encoded):
+    if encoded.count(b" ") * 12 > len(encoded) or not encoded[:40].isascii():
         return data  # Prose, whatever the header says.
     try:
         decoded = binascii.a2b_base64(encoded + b"==")

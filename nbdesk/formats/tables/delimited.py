@@ -1,7 +1,6 @@
 """CSV and its relatives, in which a stray quote never swallows the rows after it."""
 
 import csv
-import io
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from nbdesk.core.message import BATCH_SIZE
 from nbdesk.formats import limits
+from nbdesk.formats.decoding import split_lines
 from nbdesk.formats.labels import ANSWERS, WORDS, normal
 from nbdesk.formats.reading import Reading
 from nbdesk.formats.tables import Blocks, Row, formulas, names
@@ -38,7 +38,7 @@ class Dialect(NamedTuple):
 
 def find_dialect(head: str, suffix: str, *, certain: bool = False) -> Dialect | None:
     """The dialect of a file that starts with `head`, or None if it looks like plain lines."""
-    lines = io.StringIO(head, newline="").readlines()
+    lines = split_lines(head)
     dialects = [_dialect_with(separator, lines) for separator in SEPARATORS if separator in head]
     scores = {dialect: _score(dialect, lines) for dialect in dialects}
     certain = certain or suffix in SUFFIXES

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-from nbdesk.core.message import DOMAIN, HAM, HOUR, SENDER, SPAM, UNLABELLED
+from nbdesk.core.message import HAM, SPAM, UNLABELLED
 from nbdesk.formats.labels import WORDS, normal
 from nbdesk.formats.options import NO_COLUMN, AmbiguityError
 from nbdesk.formats.reading import Reading
@@ -180,7 +180,7 @@ def _label_rank(reading: Reading, column: Column, only: bool) -> int:
         return 7 if worded or not all(map(str.isdecimal, counts)) else 3
     if names.mentions(column.name, names.LABEL | names.KIND) and counts and few:
         return 5 if placed else 2 if len(counts) > 1 else 0
-    if not column.name or column.key in (SENDER, DOMAIN, HOUR, "id", "index"):
+    if not column.name or column.key in names.NEVER_LABEL:
         return 0
     if placed and len(counts) <= 3:
         return 2 if only else 1 if both else 0

@@ -21,6 +21,7 @@ LABEL = _names(
 )
 # These head a column of labels only if its values look the part.
 KIND = _names("category,type,group,tag,y,result,verdict,kategori,kategorie,категория,类别,分类")
+NEVER_LABEL = _names("id,index,sender,from,to,author,user,name,domain,hour,date,time,language")
 # In these, yes and 1 mean ham.
 HAM_QUESTION = _names("ham,is ham,not spam,legit,is legit,legitimate,is legitimate")
 

@@ -11,6 +11,7 @@ from nbdesk.formats import limits
 from nbdesk.formats.decoding import clean
 from nbdesk.formats.labels import Labeller, normal
 from nbdesk.formats.limits import UnreadableError
+from nbdesk.formats.mail.headers import sender_fields, without_spam_tag
 from nbdesk.formats.reading import Reading
 from nbdesk.formats.report import Columns, shortlist
 from nbdesk.formats.tables import Blocks, Row, names
@@ -106,7 +107,7 @@ class _Table:
             rows = list(filter(self._is_message, rows))
             texts = list(map(itemgetter(layout.text), rows))
         if layout.subject is not None:
-            subjects = map(itemgetter(layout.subject), rows)
+            subjects = map(without_spam_tag, map(itemgetter(layout.subject), rows))
             texts = ["\n".join(filter(None, pair)) for pair in zip(subjects, texts, strict=True)]
         if not rows:
             return []
@@ -202,8 +203,6 @@ class _Table:
         if layout.packed_fields is not None:
             found = [_unpacked(row[layout.packed_fields]) for row in rows]
         elif layout.sender is not None:
-            from nbdesk.formats.mail.headers import sender_fields
-
             found = [sender_fields(row[layout.sender]) for row in rows]
         for name, index in layout.fields.items():
             exact = self.columns[index].startswith(names.FIELD_PREFIX)

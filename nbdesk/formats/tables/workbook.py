@@ -1,8 +1,11 @@
 """Excel and OpenDocument workbooks. Each sheet is a table."""
 
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from pathlib import Path
 
 from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.formats import limits
@@ -15,6 +18,7 @@ from nbdesk.formats.tables import Blocks, names
 from nbdesk.formats.tables.rows import read_table
 
 BLOCK_ROWS = 2000
+LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 Sheet = Sequence[Sequence[object]]
 
@@ -37,10 +41,7 @@ def _sheets(reading: Reading) -> dict[str, Sheet]:
     reading.require_size(limits.DOCUMENT_MEGABYTES)
     try:
         if zipfile.is_zipfile(reading.path):
-            with zipfile.ZipFile(reading.path) as archive:
-                unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked > 4 * limits.DOCUMENT_MEGABYTES << 20:
-                raise UnreadableError(f"larger than {4 * limits.DOCUMENT_MEGABYTES} MB unpacked")
+            _check_size(reading.path)
         with reading.path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
         sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
@@ -50,6 +51,21 @@ def _sheets(reading: Reading) -> dict[str, Sheet]:
     # A panic in the library's Rust code arrives as a BaseException.
     except BaseException as error:
         raise UnreadableError("a damaged or password-protected workbook") from error
+
+
+def _check_size(path: Path) -> None:
+    """A small file can unpack to a huge one, and a sheet takes memory for its empty cells too."""
+    megabytes = 4 * limits.DOCUMENT_MEGABYTES
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > megabytes << 20:
+            raise UnreadableError(f"larger than {megabytes} MB unpacked")
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                corner = LAST_CELL.search(member.read(4096))
+            if corner:
+                width = reduce(lambda number, letter: number * 26 + letter - 64, corner[1], 0)
+                if width * int(corner[2]) > limits.SHEET_CELLS:
+                    raise UnreadableError(f"spread over more than {limits.SHEET_CELLS:,} cells")
 
 
 def _holds_messages(reading: Reading, rows: Sheet) -> bool:
