@@ -11,11 +11,13 @@ from nbdesk.control.rows import Rows, Stored
 from nbdesk.control.worker import Progress, stage
 from nbdesk.core.arrays import Floats, Ints
 from nbdesk.core.counts import Counts, accumulate, tally
+from nbdesk.core.explanation import Explanation, explain
 from nbdesk.core.fitting import fit
 from nbdesk.core.message import Message
 from nbdesk.core.model import Model
 from nbdesk.core.parallel import in_parallel
 from nbdesk.core.sample import Sample, Sampler
+from nbdesk.core.settings import WEIGHTED
 from nbdesk.core.verdicts import by_rule
 from nbdesk.core.weights import Weights
 
@@ -47,12 +49,12 @@ def recount(progress: Progress, snapshot: Snapshot) -> Counts:
 
 
 def sample_table(progress: Progress, snapshot: Snapshot) -> tuple[Model, Sample]:
-    """The model as weights are fitted to it, with current counts, and its sample.
+    """The model under `weighted`, with current counts, and its sample.
 
     The sample's `positions` are row ids.
     """
     counts = recount(stage(progress, 0, 0.1), snapshot)
-    model = Model(counts, snapshot.model.settings.for_fitting())
+    model = Model(counts, snapshot.model.settings.with_method(WEIGHTED))
     ids = snapshot.rows.labelled()
     sampler = Sampler()
     sampler.offer(snapshot.stored(ids).messages(stage(progress, 0.1, 1)))
@@ -72,3 +74,7 @@ def score(progress: Progress, stored: Stored, model: Model) -> tuple[Floats, Int
 
     scores, ruled = zip(judge([]), *in_parallel(judge, stored.batches(progress)), strict=True)
     return np.concatenate(scores), np.concatenate(ruled)
+
+
+def explained(progress: Progress, model: Model, message: Message) -> Explanation:
+    return explain(model, message)
