@@ -76,12 +76,14 @@ class Controller(QObject):
     def add_messages(self, messages: Sequence[Message]) -> Ints:
         """Returns the new rows' ids."""
         names = [name for message in messages for name in message.fields]
-        return self.add_rows(self._keep(messages), names, self.tr("Add messages"))
+        return self.add_rows(
+            self.tr("Add messages"), self._keep(messages), self.settings.with_fields(names)
+        )
 
-    def add_rows(self, rows: Rows, field_names: Sequence[str], title: str) -> Ints:
+    def add_rows(self, title: str, rows: Rows, settings: Settings) -> Ints:
         """Add messages that are in the store already."""
         ids = np.arange(rows.size) + self.table.rows.size
-        self._push(title, ids, rows, self.settings.with_fields(field_names))
+        self._push(title, ids, rows, settings)
         return ids
 
     def edit_message(self, row_id: int, message: Message) -> None:

@@ -4,8 +4,12 @@ import math
 
 from PySide6.QtCore import QCoreApplication
 
-from nbdesk.core.message import HAM, SPAM, UNSURE
+from nbdesk.core.explanation import REPEATED
+from nbdesk.core.keys import Kind, kind_of
+from nbdesk.core.message import DOMAIN, HAM, SENDER, SPAM, UNSURE
 from nbdesk.core.odds import logit, probability
+from nbdesk.core.rules import PHRASE, Rule
+from nbdesk.core.vocabulary import State
 
 
 def percent(log_odds: float) -> str:
@@ -51,3 +55,52 @@ def one_line(text: str, length: int = 200) -> str:
     """The start of a text, for a cell or a menu."""
     line = " ".join(text[: 2 * length].split())
     return line[:length] + "…" if len(line) > length else line
+
+
+def kind_name(kind: Kind) -> str:
+    names = {
+        Kind.WORD: QCoreApplication.translate("Kinds", "word"),
+        Kind.FIELD: QCoreApplication.translate("Kinds", "field"),
+        Kind.PAIR: QCoreApplication.translate("Kinds", "pair"),
+        Kind.NGRAM: QCoreApplication.translate("Kinds", "characters"),
+        Kind.MARK: QCoreApplication.translate("Kinds", "punctuation"),
+        Kind.SHAPE: QCoreApplication.translate("Kinds", "shape"),
+        Kind.LINK: QCoreApplication.translate("Kinds", "link"),
+        Kind.HEADER: QCoreApplication.translate("Kinds", "mail header"),
+        Kind.MARKUP: QCoreApplication.translate("Kinds", "HTML"),
+    }
+    return names[kind]
+
+
+def feature_name(key: int, spelling: str) -> str:
+    """A word or field value as it is, and any other feature with its kind."""
+    kind = kind_of(key)
+    if kind <= Kind.FIELD:
+        return one_line(spelling)
+    shown = spelling.replace(" ", "␣") if kind is Kind.NGRAM else one_line(spelling)
+    return f"{shown}  ({kind_name(kind)})"
+
+
+def state_name(state: int) -> str:
+    """Why a feature is or is not used: a `State`, or REPEATED."""
+    names = {
+        State.ACTIVE: QCoreApplication.translate("States", "in use"),
+        State.UNSEEN: QCoreApplication.translate("States", "not seen in training"),
+        State.EXCLUDED: QCoreApplication.translate("States", "excluded by you"),
+        State.TOO_RARE: QCoreApplication.translate("States", "below the minimum count"),
+        State.OVER_SIZE: QCoreApplication.translate("States", "beyond the maximum size"),
+        State.UNLISTED: QCoreApplication.translate("States", "not on the fixed list"),
+        State.FIELD_OFF: QCoreApplication.translate("States", "field not in use"),
+        State.OTHER_METHOD: QCoreApplication.translate("States", "for weighted only"),
+        REPEATED: QCoreApplication.translate("States", "repeated, so tutorial skips it"),
+    }
+    return names[state]
+
+
+def rule_name(rule: Rule) -> str:
+    forms = {
+        SENDER: QCoreApplication.translate("Rules", "Always {0} from {1}"),
+        DOMAIN: QCoreApplication.translate("Rules", "Always {0} from the domain {1}"),
+        PHRASE: QCoreApplication.translate("Rules", "Always {0} with the phrase “{1}”"),
+    }
+    return forms[rule.kind].format(label_name(rule.label), one_line(rule.value, 60))

@@ -50,6 +50,10 @@ class Document(QObject):
         return not self.controller.history.isClean()
 
     @property
+    def example_untouched(self) -> bool:
+        return self.example is not None and not self.modified
+
+    @property
     def saving(self) -> bool:
         return bool(self._saving and self._saving.running)
 
@@ -64,7 +68,7 @@ class Document(QObject):
 
     def leave_example(self) -> None:
         """An untouched example makes way for the user's own messages."""
-        if self.example and not self.modified:
+        if self.example_untouched:
             self._adopt(self.workspace, Rows.empty(), _blank(Settings()))
 
     def open(self, path: Path, done: Callable[[], object] = lambda: None) -> None:

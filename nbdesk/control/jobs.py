@@ -35,6 +35,8 @@ class Job:
         self._jobs = jobs
         self.title = title
         """A job with a title is shown to the user, with its progress and a Cancel button."""
+        self.routine = False
+        """It started by itself, so any job that the user asked for is shown before it."""
         self.fraction = 0.0
         self.done, self.failed, self.cancelled = done, failed, cancelled
         self.worker: _Worker | None = None

@@ -126,6 +126,7 @@ class Learner(QObject):
             cancelled=self._give_up,
             title=self.tr("Learning weights"),
         )
+        self._fitting.routine = True
 
     def _then_go_on(self, adopt: Callable[[T], None]) -> Callable[[T], None]:
         def done(result: T) -> None:

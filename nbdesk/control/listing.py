@@ -1,4 +1,4 @@
-"""Which rows of a pile are shown, and in what order. Arrays do the work that a proxy model would."""
+"""Which rows of a pile are shown, in what order. Arrays do the work of a proxy model."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -29,6 +29,7 @@ class Listing(QObject):
     """An edit or a new score never reorders the rows: only the user's own sort does."""
 
     changed = Signal()
+    cleared = Signal()
 
     def __init__(self, pile: Pile, *, by_verdict: bool, parent: QObject) -> None:
         super().__init__(parent)
@@ -52,6 +53,7 @@ class Listing(QObject):
         self._subset: Mask | None = None
         self._size = self.pile.rows.size
         self._update()
+        self.cleared.emit()
 
     def labels(self) -> Ints:
         return self.pile.verdicts() if self._by_verdict else self.pile.rows.labels

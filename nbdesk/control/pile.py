@@ -107,6 +107,7 @@ class Pile(QObject):
 
         title = self.tr("Scoring messages")
         self._job = self.jobs.start(score, self.stored(ids), self.model, done=done, title=title)
+        self._job.routine = True
 
 
 def _score_alike(first: Model, second: Model) -> bool:

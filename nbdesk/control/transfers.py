@@ -34,15 +34,17 @@ class Transfers(QObject):
         """The first half of an import. Nothing changes until its result is given to `add`."""
         self._controller.check_trainable()
         table = self._controller.table
-        replaces_example = self._document.example and not self._document.modified
         present = table.rows.present()
-        self._read(sources, table.stored(present[:0] if replaces_example else present), done)
+        known = present[:0] if self._document.example_untouched else present
+        self._read(sources, table.stored(known), done)
 
-    def add(self, imported: Imported, *, skip_known: bool) -> None:
+    def add(self, imported: Imported, *, skip_known: bool, method: str | None = None) -> None:
         rows = imported.rows.at(np.flatnonzero(~imported.known)) if skip_known else imported.rows
         if rows.size:
             self._document.leave_example()
-            self._controller.add_rows(rows, imported.field_names, self.tr("Import"))
+            settings = self._controller.settings.with_fields(imported.field_names)
+            settings = settings.with_method(method or settings.method)
+            self._controller.add_rows(self.tr("Import"), rows, settings)
 
     def batch_options(self) -> ReadOptions:
         fields = (*self._controller.settings.field_names, SENDER, DOMAIN)

@@ -1,13 +1,17 @@
 """What a model knows about its features, as columns to show, sort and export."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from nbdesk.core.arrays import Floats, Ints
+from nbdesk.core.bag import bag_of
+from nbdesk.core.features import extract
 from nbdesk.core.keys import Kind, kinds_of
-from nbdesk.core.message import HAM, SPAM
+from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.core.model import Model
+from nbdesk.core.vocabulary import State
 
 
 def learned_weights(model: Model, ids: Ints) -> Floats:
@@ -33,3 +37,15 @@ def word_columns(model: Model, ids: Ints) -> dict[str, list[Any]]:
         columns["kind"] = [Kind(kind).name.lower() for kind in kinds_of(model.counts.keys[ids])]
         columns["weight"] = learned_weights(model, ids).tolist()
     return columns
+
+
+def count_matrix(model: Model, messages: Sequence[Message]) -> tuple[list[str], Ints]:
+    """The vocabulary's words in these messages, sorted, and counts of shape (messages, words)."""
+    bag = bag_of(len(messages), extract(messages, rich=False).found[:1])
+    counts = np.zeros((bag.size, len(bag.keys)), dtype=np.int32)
+    counts[bag.rows, bag.columns] = bag.repeats
+    ids = model.active_ids(bag.keys)
+    columns = np.flatnonzero(ids >= 0)
+    columns = columns[model.vocabulary.states[ids[columns]] == State.ACTIVE]
+    columns = columns[np.argsort(model.counts.spellings[ids[columns]].sortable())]
+    return model.counts.spellings[ids[columns]].tolist(), counts[:, columns]

@@ -1,0 +1,65 @@
+"""A verdict as a student would work it out: a product of factors for each class."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nbdesk.core.arrays import Floats, Ints, locate
+from nbdesk.core.explanation import Explanation
+from nbdesk.core.keys import Kind, kinds_of
+from nbdesk.core.message import Message
+from nbdesk.core.model import Model
+from nbdesk.core.settings import BERNOULLI, METHODS, MULTINOMIAL, TUTORIAL
+
+
+class Products(NamedTuple):
+    """The factors of a plain method, with ham in row 0 and spam in row 1."""
+
+    ids: Ints
+    """The feature behind each of the explanation's pieces of evidence."""
+    factors: Floats
+    """Shape (2, evidence). A field's value that tells nothing has 1 for both."""
+    powers: Floats
+    """Repeats times manual weight."""
+    absent: int
+    """Under `bernoulli`, how many of the vocabulary's words the message lacks."""
+    absent_logs: Floats
+    """Shape (2,): the log of their product."""
+    logs: Floats
+    """Shape (2,): the log of each class's whole product, with its prior."""
+
+
+def products(model: Model, explanation: Explanation) -> Products:
+    evidence, method = explanation.evidence, model.settings.method
+    keys = np.array([piece.key for piece in evidence], dtype=np.uint64)
+    ids = locate(model.counts.keys, keys)
+    is_field = kinds_of(keys) == Kind.FIELD
+    factors = model.likelihoods.of(ids).values
+    if method == TUTORIAL:
+        factors = np.where(is_field, factors, model.posteriors(ids))
+    factors[:, is_field & np.array([piece.contribution == 0 for piece in evidence], np.bool_)] = 1
+    powers = model.vocabulary.manual_weights(keys)
+    if method == MULTINOMIAL:
+        powers *= [piece.times for piece in evidence]
+
+    absent = np.setdiff1d(model.absences[0], ids) if method == BERNOULLI else ids[:0]
+    absent_logs = log_product(
+        1 - model.likelihoods.of(absent).values,
+        model.vocabulary.manual_weights(model.counts.keys[absent]),
+    )
+    logs = np.log([1 - model.prior, model.prior]) + log_product(factors, powers) + absent_logs
+    return Products(ids, factors, powers, len(absent), absent_logs, logs)
+
+
+def log_product(factors: Floats, powers: Floats) -> Floats:
+    """For each row of factors. A power of 0 removes even a factor of 0."""
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log(factors[:, powers > 0]) @ powers[powers > 0]
+    return logs
+
+
+def side_by_side(model: Model, message: Message) -> dict[str, float]:
+    """The message's log odds under each method, from the same counts."""
+    models = {name: replace(model, settings=model.settings.with_method(name)) for name in METHODS}
+    return {name: float(each.score([message])[0]) for name, each in models.items()}

@@ -1,0 +1,33 @@
+"""A list of words as a text file, one a line."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from nbdesk.core.errors import NbdeskError
+from nbdesk.formats.atomic import replacing
+from nbdesk.formats.decoding import file_encoding
+
+MOST_MEGABYTES = 4
+
+_HEADER = re.compile(r'\W*words?"?[ ]*[,;\t](?=.*(count|weight|likelihood))', re.IGNORECASE)
+
+
+def read_word_list(path: Path) -> str:
+    """The text whose words make the list. Of a table of words and figures, its first column."""
+    try:
+        if path.stat().st_size > MOST_MEGABYTES << 20:
+            raise NbdeskError(f"{path} is larger than a word list can be ({MOST_MEGABYTES} MB).")
+        if (encoding := file_encoding(path)) is None:
+            raise NbdeskError(f"{path} is not a text file.")
+        text = path.read_text(encoding, errors="replace")
+    except OSError as error:
+        raise NbdeskError(f"Cannot read {path}: {error.strerror}.") from error
+    if _HEADER.match(text):
+        return "\n".join(re.split("[,;\t]", line)[0] for line in text.strip().splitlines()[1:])
+    return text
+
+
+def write_word_list(path: Path, words: Iterable[str]) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text("".join(f"{word}\n" for word in sorted(words)), "utf-8")

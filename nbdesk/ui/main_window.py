@@ -1,0 +1,167 @@
+"""The main window, which makes the panes and connects them to one another."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QWidget
+
+from nbdesk.control.document import Document
+from nbdesk.control.examples import SEVEN_MESSAGES
+from nbdesk.control.pile import Pile
+from nbdesk.control.transfers import Transfers
+from nbdesk.core.arrays import Ints
+from nbdesk.core.message import Message
+from nbdesk.formats.model_file import SUFFIX
+from nbdesk.ui.actions import Actions
+from nbdesk.ui.batch_pane import BatchPane
+from nbdesk.ui.classify_pane import ClassifyPane
+from nbdesk.ui.docks import Dock, Docks
+from nbdesk.ui.file_flows import FileFlows
+from nbdesk.ui.model_pane import ModelPane
+from nbdesk.ui.prompts import Prompts
+from nbdesk.ui.status_bar import StatusBar
+from nbdesk.ui.theme import icon
+from nbdesk.ui.training_pane import TrainingPane
+from nbdesk.ui.transfer_flows import TransferFlows
+from nbdesk.ui.vocabulary.pane import VocabularyPane
+
+if TYPE_CHECKING:
+    from nbdesk.ui.review.pane import ReviewPane
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, document: Document, preferences: QSettings) -> None:
+        super().__init__()
+        self.setWindowIcon(icon("app"))
+        self.setAcceptDrops(True)
+        self.document, self._preferences = document, preferences
+        self._may_close = False
+        controller = self.controller = document.controller
+        self.prompts = Prompts(self, document.jobs, preferences)
+        transfers = Transfers(document)
+        self.files = FileFlows(document, self.prompts, preferences)
+        self.flows = TransferFlows(document, transfers, self.prompts)
+
+        self.training = TrainingPane(controller, self.prompts)
+        self.classify = ClassifyPane(controller)
+        self.vocabulary = VocabularyPane(controller, self.prompts)
+        self.model = ModelPane(controller, transfers, self.prompts)
+        self.training_dock = Dock("training", self.tr("Training table"), lambda: self.training)
+        self.classify_dock = Dock("classify", self.tr("Classify"), lambda: self.classify)
+        self.vocabulary_dock = Dock("vocabulary", self.tr("Vocabulary"), lambda: self.vocabulary)
+        self.model_dock = Dock("model", self.tr("Model"), lambda: self.model)
+        self.batch_dock = Dock("batch", self.tr("Batch"), self._make_batch)
+        self.review_dock = Dock("review", self.tr("Review"), self._make_review)
+        self.evaluate_dock = Dock("evaluate", self.tr("Evaluate"), self._make_evaluate)
+        top, words = (
+            [self.training_dock, self.classify_dock],
+            [self.vocabulary_dock, self.model_dock],
+        )
+        for dock in (*top, *words):
+            dock.pane()
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 740)))
+        self.docks = Docks(
+            self, top, words, [self.batch_dock, self.review_dock, self.evaluate_dock]
+        )
+        self.status = StatusBar(controller)
+        self.setStatusBar(self.status)
+        self.commands = Actions(self)
+        # The message editor would take a dropped file's name as text.
+        self.classify.text.setAcceptDrops(False)
+
+        self.model.holders_requested.connect(self._show_holders)
+        self.classify.added.connect(self.training.reveal)
+        self.flows.classified.connect(partial(self.docks.show, self.batch_dock))
+        self.prompts.noted.connect(self.status.note)
+        document.jobs.failed.connect(self.prompts.error)
+        document.changed.connect(self._show_title)
+        controller.replaced.connect(self._show_question)
+        self.restoreGeometry(cast(QByteArray, preferences.value("geometry", QByteArray())))
+        self.restoreState(cast(QByteArray, preferences.value("layout", QByteArray())))
+        document.open_example(SEVEN_MESSAGES)
+
+    def start(self, path: Path | None) -> None:
+        """Once shown: offer unsaved work back, or else open `path`."""
+        if not self.files.offer_recovery() and path:
+            self.files.open(path)
+
+    def review(self, pile: Pile) -> None:
+        cast("ReviewPane", self.docks.show(self.review_dock)).review(pile)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if urls and all(url.isLocalFile() for url in urls):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls()]
+        at = event.position().toPoint()
+        classifying = (self.classify_dock, self.batch_dock)
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            handle = partial(self.files.open, paths[0])
+        elif any(dock.isVisible() and dock.geometry().contains(at) for dock in classifying):
+            handle = partial(self.flows.classify_paths, paths)
+        else:
+            handle = partial(self.flows.import_paths, paths)
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        # A dialog opened during the drop would keep the file manager waiting.
+        QTimer.singleShot(0, self, handle)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if (self.document.modified or self.document.saving) and not self._may_close:
+            event.ignore()
+            QTimer.singleShot(0, self, partial(self.files.leave, self._close_anyway))
+            return
+        self._preferences.setValue("geometry", self.saveGeometry())
+        self._preferences.setValue("layout", self.saveState())
+        self.classify.working.close()
+        self.document.close()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _make_batch(self) -> QWidget:
+        pane = BatchPane(self.controller, self.flows)
+        pane.review_requested.connect(partial(self.review, self.controller.batch))
+        return pane
+
+    def _make_review(self) -> QWidget:
+        from nbdesk.ui.review.pane import ReviewPane
+
+        return ReviewPane(self.controller)
+
+    def _make_evaluate(self) -> QWidget:
+        from nbdesk.ui.evaluate.pane import EvaluatePane
+
+        pane = EvaluatePane(self.controller, self.prompts)
+        pane.rows_requested.connect(self._show_rows)
+        return pane
+
+    def _show_rows(self, ids: Ints, description: str) -> None:
+        self.training_dock.show()
+        self.training.listing.show_rows(ids, description)
+
+    def _show_holders(self, key: int, description: str) -> None:
+        self.training_dock.show()
+        self.training.listing.show_holders(key, description)
+
+    def _show_question(self) -> None:
+        example = self.document.example
+        self.classify.show_message(example.question if example else Message(""))
+
+    def _show_title(self) -> None:
+        document = self.document
+        name = self.tr("Example") if document.example else self.tr("New model")
+        name = document.path.name.replace("[*]", "[*][*]") if document.path else name
+        shared = self.tr(" (shared, frozen)") if self.controller.frozen else ""
+        self.setWindowTitle(f"{name}[*]{shared} — nbdesk")
+        self.setWindowModified(document.modified)
+        example = self.tr("Training table — an example; import your own messages to replace it")
+        untouched = document.example_untouched
+        self.training_dock.setWindowTitle(example if untouched else self.tr("Training table"))

@@ -1,0 +1,1 @@
+"""The vocabulary editor: words, their limits, fields and rules."""
