@@ -143,7 +143,7 @@ class TrainingPane(MessageList):
     def _summarise(self) -> None:
         labels = self.pile.rows.labels
         spam, ham, blank = (np.count_nonzero(labels == each) for each in (SPAM, HAM, UNLABELLED))
-        total, shown, listing = spam + ham + blank, len(self.model.ids), self.listing
+        total, shown, listing = int(spam + ham + blank), len(self.model.ids), self.listing
         text = self.tr("{0:,} spam, {1:,} ham").format(spam, ham)
         if blank:
             text += self.tr(", {0:,} unlabelled").format(blank)
