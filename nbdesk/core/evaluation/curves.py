@@ -1,0 +1,73 @@
+"""What the plots show."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nbdesk.core.arrays import Floats, Ints
+from nbdesk.core.evaluation.metrics import Scores
+from nbdesk.core.evaluation.validation import CurvePoint
+from nbdesk.core.message import SPAM
+from nbdesk.core.odds import probability
+from nbdesk.core.settings import Settings
+from nbdesk.core.verdicts import by_score
+
+REACH = 10.0
+"""The histograms span these log odds on each side, and their end bins take all that lies beyond."""
+BIN_EDGES = np.linspace(-REACH, REACH, 41)
+
+_CALIBRATION_EDGES = np.array([0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95])
+_MOST_ROC_STEPS = 400
+
+
+class Calibration(NamedTuple):
+    """For each group of messages with about the same P(spam)."""
+
+    given: Floats
+    actual: Floats
+    sizes: Ints
+
+    def margins(self) -> tuple[Floats, Floats]:
+        """Wilson's 95% interval for each actual share."""
+        pull = 1.96**2 / self.sizes
+        spread = np.sqrt(pull * self.actual * (1 - self.actual) + pull**2 / 4)
+        middle = self.actual + pull / 2
+        return (middle - spread) / (1 + pull), (middle + spread) / (1 + pull)
+
+
+def histogram(ascending: Floats) -> Ints:
+    """A score on an edge falls in the lower bin, as one on the threshold is not spam."""
+    inner = np.searchsorted(ascending, BIN_EDGES[1:-1], side="right")
+    return np.diff(inner, prepend=0, append=len(ascending))
+
+
+def roc(scores: Scores) -> tuple[Floats, Floats]:
+    """The shares of ham blocked and of spam caught as the threshold falls. Needs both classes."""
+    # The few highest-scoring good messages matter most, so the steps are finest there.
+    ranks = np.geomspace(1, len(scores.ham), _MOST_ROC_STEPS).round().astype(np.int64)
+    steps = np.unique(scores.ham[-ranks])[::-1]
+    # Just above each step, then just below it, which only -inf lacks.
+    blocked, caught = scores.above(np.stack([steps, np.nextafter(steps, -np.inf)]).T.ravel())
+    return np.append(blocked / len(scores.ham), 1), np.append(caught / len(scores.spam), 1)
+
+
+def calibration(scores: Scores) -> Calibration:
+    given = probability(scores.log_odds)
+    groups = np.searchsorted(_CALIBRATION_EDGES, given)
+    sizes = np.bincount(groups)
+    filled = sizes > 0
+    expected, spam = (np.bincount(groups, v)[filled] for v in (given, scores.labels == SPAM))
+    return Calibration(expected / sizes[filled], spam / sizes[filled], sizes[filled])
+
+
+def still_improving(curve: Sequence[CurvePoint], settings: Settings) -> bool:
+    """Whether the last step mended more verdicts than it spoiled, by more than chance would."""
+    before, after = (
+        (by_score(point.scores.log_odds, settings) == SPAM) != (point.scores.labels == SPAM)
+        for point in curve[-2:]
+    )
+    mended, spoiled = int(np.sum(before & ~after)), int(np.sum(after & ~before))
+    # A one-sided sign test at the 10% level.
+    return mended - spoiled > 1.28 * math.sqrt(mended + spoiled)

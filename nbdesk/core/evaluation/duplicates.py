@@ -1,0 +1,14 @@
+"""Recognising the same text across a table, a batch and a test."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from nbdesk.core.arrays import Ints
+from nbdesk.core.message import Message
+from nbdesk.core.sample import fingerprint
+
+
+def fingerprints(messages: Iterable[Message]) -> Ints:
+    """Equal for duplicates, and never negative."""
+    return np.fromiter(map(fingerprint, messages), np.int64)

@@ -1,0 +1,89 @@
+"""Scores beside the true labels, and the figures that sum them up."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from nbdesk.core.arrays import Floats, Ints
+from nbdesk.core.message import HAM, SPAM, UNSURE
+from nbdesk.core.settings import Settings
+from nbdesk.core.verdicts import by_score
+
+
+class Confusion(NamedTuple):
+    """Only a verdict of spam blocks a message. A figure with nothing to divide by is NaN."""
+
+    table: Ints
+    """Shape (2, 3): the number of messages by label, then by verdict."""
+
+    @property
+    def ham(self) -> int:
+        return int(self.table[HAM].sum())
+
+    @property
+    def spam(self) -> int:
+        return int(self.table[SPAM].sum())
+
+    @property
+    def blocked(self) -> int:
+        return int(self.table[HAM, SPAM])
+
+    @property
+    def caught(self) -> int:
+        return int(self.table[SPAM, SPAM])
+
+    @property
+    def missed(self) -> int:
+        return self.spam - self.caught
+
+    @property
+    def errors(self) -> int:
+        return self.blocked + self.missed
+
+    @property
+    def precision(self) -> float:
+        return _ratio(self.caught, self.caught + self.blocked)
+
+    @property
+    def recall(self) -> float:
+        return _ratio(self.caught, self.spam)
+
+    @property
+    def mcc(self) -> float:
+        passed = self.ham - self.blocked
+        margins = self.ham * self.spam * (self.caught + self.blocked) * (passed + self.missed)
+        return _ratio(self.caught * passed - self.blocked * self.missed, math.sqrt(margins))
+
+
+class Scores:
+    """One method's log odds for labelled messages. Sorting is done once, where these are made."""
+
+    def __init__(self, log_odds: Floats, labels: Ints) -> None:
+        self.log_odds, self.labels = log_odds, labels
+        self.ham: Floats = np.sort(log_odds[labels == HAM])
+        self.spam: Floats = np.sort(log_odds[labels == SPAM])
+        below, not_above = (np.searchsorted(self.ham, self.spam, s) for s in ("left", "right"))
+        self.auc = _ratio(int((below + not_above).sum()), 2 * len(self.ham) * len(self.spam))
+        """The chance that a spam outscores a good message. A tie counts half."""
+
+    def confusion(self, settings: Settings) -> Confusion:
+        by_label = by_score(self.ham, settings), by_score(self.spam, settings)
+        table = [[np.count_nonzero(row == v) for v in (HAM, SPAM, UNSURE)] for row in by_label]
+        return Confusion(np.array(table))
+
+    def cell(self, label: int, verdict: int, settings: Settings) -> Ints:
+        """The indices of the messages in one cell of the confusion matrix."""
+        verdicts = by_score(self.log_odds, settings)
+        return np.flatnonzero((self.labels == label) & (verdicts == verdict))
+
+    def above(self, log_odds: Floats) -> tuple[Ints, Ints]:
+        """How many ham, and how many spam, score above each of these."""
+        return (
+            len(self.ham) - np.searchsorted(self.ham, log_odds, side="right"),
+            len(self.spam) - np.searchsorted(self.spam, log_odds, side="right"),
+        )
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan

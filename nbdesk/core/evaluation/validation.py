@@ -1,0 +1,148 @@
+"""Scoring labelled messages with models that have not seen them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nbdesk.core.arrays import Floats, Ints, Mask
+from nbdesk.core.counts import Counts
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.evaluation.duplicates import fingerprints
+from nbdesk.core.evaluation.metrics import Scores
+from nbdesk.core.fitting import fit
+from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
+from nbdesk.core.model import Model
+from nbdesk.core.parallel import in_parallel
+from nbdesk.core.sample import Sample
+from nbdesk.core.settings import METHODS, WEIGHTED
+
+FOLDS = 5
+_CURVE_STEPS = (16, 8, 4, 2)
+"""The learning curve trains on one message in each of these many."""
+
+
+class Trial(NamedTuple):
+    """The same messages, scored by each method."""
+
+    scores: dict[str, Scores]
+    positions: Ints
+    """Where each scored message came from."""
+    labelled: int
+    """How many labelled messages there were. More than were scored, if those are a sample."""
+    seen: int = 0
+    """How many of the scored messages the model had learned from."""
+
+
+class CurvePoint(NamedTuple):
+    size: int
+    """The number of messages learned from."""
+    scores: Scores
+
+
+class Folds:
+    """Cross-validation of a table. `model` has counted all of it, and `sample` is the model's."""
+
+    def __init__(self, model: Model, sample: Sample) -> None:
+        self._counts, self._settings, self._sample = model.counts, model.settings, sample
+        self._folds = sample.folds(FOLDS)
+        self._tested = _representative(sample, model.counts.messages)
+
+    @property
+    def possible(self) -> bool:
+        """Whether both classes are tested, and both are left to learn from in every fold."""
+        labels, folds = self._sample.labels[self._tested], self._folds[self._tested]
+        return all(len(np.unique(folds[labels == label])) > 1 for label in (HAM, SPAM))
+
+    def trial(self, methods: Sequence[str], progress: Callable[[float], None]) -> Trial:
+        log_odds = np.zeros((len(methods), len(self._folds)))
+        for fold, held_out in self._held_out(progress):
+            test = self._sample.where(held_out)
+            counts = self._counts.plus([test.tally().negated()])
+            rest = self._sample.where(self._folds != fold)
+            for row, method in zip(log_odds, methods, strict=True):
+                row[held_out] = self._trained(method, counts, rest).score_bag(test.bag)
+        scores = dict(zip(methods, map(self._scores, log_odds), strict=True))
+        positions = self._sample.positions[self._tested]
+        return Trial(scores, positions, int(self._counts.messages.sum()))
+
+    def smaller_tables(self, method: str, progress: Callable[[float], None]) -> list[CurvePoint]:
+        """The learning curve, but for its last point, which is the trial itself."""
+        log_odds = np.zeros((len(_CURVE_STEPS), len(self._folds)))
+        sizes: list[list[int]] = [[] for _ in _CURVE_STEPS]
+        for _, held_out in self._held_out(progress):
+            test, rest = self._sample.where(held_out), self._sample.where(self._tested & ~held_out)
+            for step, row, size in zip(_CURVE_STEPS, log_odds, sizes, strict=True):
+                part = rest.where(_one_in(step, rest))
+                tally = part.tally()
+                counts = replace(self._counts, table=tally.table, messages=tally.messages)
+                row[held_out] = self._trained(method, counts, part).score_bag(test.bag)
+                size.append(len(part.labels))
+        by_size = {round(np.mean(size)): row for size, row in zip(sizes, log_odds, strict=True)}
+        return [CurvePoint(size, self._scores(row)) for size, row in by_size.items()]
+
+    def _held_out(self, progress: Callable[[float], None]) -> Iterator[tuple[int, Mask]]:
+        for fold in np.unique(self._folds[self._tested]).tolist():
+            progress(fold / FOLDS)
+            yield fold, self._tested & (self._folds == fold)
+
+    def _trained(self, method: str, counts: Counts, sample: Sample) -> Model:
+        model = Model(counts, self._settings.with_method(method))
+        return replace(model, weights=fit(model, sample)) if model.settings.rich else model
+
+    def _scores(self, log_odds: Floats) -> Scores:
+        return Scores(log_odds[self._tested], self._sample.labels[self._tested])
+
+
+def whole_table(trial: Trial, method: str) -> CurvePoint:
+    """The last point of the learning curve."""
+    return CurvePoint(trial.labelled - len(trial.positions) // FOLDS, trial.scores[method])
+
+
+def usable_methods(model: Model) -> list[str]:
+    """Those that a model can score by without learning anything more."""
+    fitted = model.settings.rich or model.weights is not None
+    return [method for method in METHODS if method != WEIGHTED or fitted]
+
+
+def separate_trial(
+    model: Model, methods: Sequence[str], batches: Iterable[Sequence[Message]], learned: Ints
+) -> Trial:
+    """Score the labelled messages among `batches`. `learned` has the table's fingerprints."""
+    model.check_ready()
+    models = [replace(model, settings=model.settings.with_method(method)) for method in methods]
+
+    def judge(batch: Sequence[Message]) -> tuple[Floats, Ints, Ints]:
+        labels = np.array([message.label for message in batch], dtype=np.int8)
+        return np.array([each.score(batch) for each in models]), labels, fingerprints(batch)
+
+    parts = zip(judge([]), *in_parallel(judge, batches), strict=True)
+    log_odds, labels, marks = (np.concatenate(part, axis=-1) for part in parts)
+    at = np.flatnonzero(labels != UNLABELLED)
+    if not len(at):
+        raise NbdeskError("No message of the test is labelled spam or ham, so none can be checked.")
+    scores = {m: Scores(row[at], labels[at]) for m, row in zip(methods, log_odds, strict=True)}
+    return Trial(scores, at, len(at), int(np.isin(marks[at], learned).sum()))
+
+
+def _representative(sample: Sample, class_sizes: Ints) -> Mask:
+    """The part of a sample with the table's mix of classes, and no duplicate outside the sample.
+
+    A class that was cut short lost its largest fingerprints, so both are cut where it was.
+    """
+    kept = np.ones(len(sample.labels), dtype=np.bool_)
+    for label in (HAM, SPAM):
+        marks = sample.fingerprints[sample.labels == label]
+        if len(marks) < class_sizes[label]:
+            kept &= sample.fingerprints < marks.max(initial=0)
+    return kept
+
+
+def _one_in(step: int, sample: Sample) -> Mask:
+    """That share of each class, never none. A smaller share is part of a larger one."""
+    chosen = np.zeros(len(sample.labels), dtype=np.bool_)
+    for label in (HAM, SPAM):
+        of_class = np.flatnonzero(sample.labels == label)
+        chosen[of_class[np.argsort(sample.fingerprints[of_class], kind="stable")[::step]]] = True
+    return chosen

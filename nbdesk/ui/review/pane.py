@@ -1,0 +1,30 @@
+"""The review queue and the doubtful labels, as two tabs."""
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from nbdesk.control.controller import Controller
+from nbdesk.control.pile import Pile
+from nbdesk.ui.review.doubtful import DoubtfulTab
+from nbdesk.ui.review.queue import QueueTab
+from nbdesk.ui.widgets import column, named
+
+
+class ReviewPane(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self.queue, self.doubtful = QueueTab(controller), DoubtfulTab(controller)
+        self.tabs = named(QTabWidget(documentMode=True), self.tr("Review"))
+        self.tabs.addTab(self.queue, self.tr("Review queue"))
+        self.tabs.addTab(self.doubtful, self.tr("Doubtful labels"))
+        self.tabs.tabBar().tabBarClicked.connect(self._open)
+        column(self, self.tabs, margin=0)
+
+    def review(self, pile: Pile) -> None:
+        """Start on the table's unlabelled rows or on the batch, ready for the first key."""
+        self.queue.show_pile(pile)
+        self._open(self.tabs.indexOf(self.queue))
+
+    def _open(self, index: int) -> None:
+        if tab := self.tabs.widget(index):
+            self.tabs.setCurrentWidget(tab)
+            tab.setFocus()

@@ -1,0 +1,184 @@
+"""One unlabelled message at a time, with its evidence and the keys that label it."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QHideEvent, QIcon, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from nbdesk.control.controller import Controller
+from nbdesk.control.display import label_name, one_line
+from nbdesk.control.pile import Pile
+from nbdesk.control.review_marks import Fingerprints
+from nbdesk.control.review_queue import ReviewQueue
+from nbdesk.core.message import HAM, SENDER, SPAM, UNLABELLED
+from nbdesk.ui.evidence_view import EvidenceView
+from nbdesk.ui.theme import icon, label_icon
+from nbdesk.ui.widgets import (
+    action,
+    button,
+    choice_box,
+    column,
+    plain_label,
+    row,
+    search_box,
+    shrinking_label,
+)
+
+
+class QueueTab(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._piles = controller.table, controller.batch
+        marks = {pile: Fingerprints(pile, self) for pile in self._piles}
+        self._queues = [ReviewQueue(controller, pile, marks, self) for pile in self._piles]
+        self._shown_address: int | None = None
+
+        self.spam = self._answer(self.tr("Spam (S)"), SPAM, "S", label_icon(SPAM))
+        self.ham = self._answer(self.tr("Ham (H)"), HAM, "H", label_icon(HAM))
+        self.skip = self._answer(self.tr("Skip (K)"), UNLABELLED, "K", icon("redo"))
+        self.undo = action(self, self.tr("Undo (Z)"), self._undo, "Z", picture=icon("undo"))
+        self.undo.setToolTip(self.tr("Take back the last label or skip"))
+        self.revisit = action(self, self.tr("Offer skipped again"), self._revisit)
+        sources = [(self.tr("Unlabelled rows of the table"), 0), (self.tr("The batch"), 1)]
+        self.source = choice_box(self.tr("Messages to review"), sources)
+        self.source.currentIndexChanged.connect(self._activate)
+        self.search = search_box(self.tr("Offer only messages with… (Enter)"))
+        self.search.setMinimumWidth(200)
+        self.search.returnPressed.connect(self._search)
+        self.search.textEdited.connect(self._widen)
+
+        self.view = EvidenceView(controller)
+        self.notice = plain_label(wrap=True)
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.view)
+        self._stack.addWidget(self.notice)
+        self.hint, self.progress = shrinking_label(), plain_label()
+        self._revisit_button = button(self.revisit)
+        buttons = map(button, (self.spam, self.ham, self.skip, self.undo))
+        tools = row(*buttons, self._revisit_button, None, self.source, self.search)
+        footer = row(self.hint, self.progress, grow=self.hint)
+        column(self, tools, self._stack, footer, grow=self._stack)
+        # The tab itself takes the keys, since a part of it may be hidden or disabled at any time.
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName(self.tr("Review queue"))
+        for queue in self._queues:
+            queue.changed.connect(self._refresh)
+            queue.pile.replaced.connect(self._show_query)
+
+    @property
+    def queue(self) -> ReviewQueue:
+        return self._queues[self.source.currentIndex()]
+
+    def show_pile(self, pile: Pile) -> None:
+        self.source.setCurrentIndex(self._piles.index(pile))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._activate()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.queue.set_active(False)
+        self._show_message(None)
+
+    def _answer(self, text: str, label: int, key: str, picture: QIcon) -> QAction:
+        made = action(self, text, partial(self._give, label), key, picture=picture)
+        # A key that is held down must not label messages that nobody has read.
+        made.setAutoRepeat(False)
+        tip = self.tr("Label this message as {0}, and show the next").format(label_name(label))
+        made.setToolTip(self.tr("Leave this message unlabelled") if label == UNLABELLED else tip)
+        return made
+
+    def _give(self, label: int) -> None:
+        self.setFocus()
+        self.queue.answer(label)
+
+    def _undo(self) -> None:
+        self.setFocus()
+        self.queue.decisions.undo()
+
+    def _revisit(self) -> None:
+        self.setFocus()
+        self.queue.revisit_skipped()
+
+    def _search(self) -> None:
+        self.setFocus()
+        self.queue.search(self.search.text().strip())
+
+    def _widen(self, text: str) -> None:
+        if self.queue.query and not text:
+            self.queue.search("")
+
+    def _activate(self) -> None:
+        for queue in self._queues:
+            if queue.active and queue is not self.queue:
+                queue.set_active(False)
+        self._show_query()
+        self.queue.set_active(self.isVisible())
+
+    def _show_query(self) -> None:
+        with QSignalBlocker(self.search):
+            self.search.setText(self.queue.query)
+        self._shown_address = None
+        self.view.show_message(None)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        queue, frozen = self.queue, self._controller.frozen
+        if not queue.active:
+            return
+        current = None if frozen else queue.current
+        self._show_message(current)
+        self._stack.setCurrentWidget(self.notice if current is None else self.view)
+        for each in (self.spam, self.ham, self.skip):
+            each.setEnabled(current is not None)
+        self.undo.setEnabled(len(queue.decisions) > 0)
+        self.search.setEnabled(not frozen)
+        unlabelled = int(np.count_nonzero(queue.pile.rows.labels == UNLABELLED))
+        skipped = queue.skipped
+        self._revisit_button.setVisible(skipped > 0)
+        self.notice.setText(self._why_none(unlabelled) if current is None else "")
+        self.hint.setText("" if current is None else self._why_this())
+        counts = self.tr("Labelled here: {0:,}   Skipped: {1:,}   Unlabelled: {2:,}")
+        self.progress.setText(counts.format(len(queue.decisions) - skipped, skipped, unlabelled))
+
+    def _show_message(self, row_id: int | None) -> None:
+        pile = self.queue.pile
+        address = None if row_id is None else int(pile.rows.addresses[row_id])
+        if address != self._shown_address:
+            self._shown_address = address
+            self.view.show_message(None if row_id is None else pile.message(row_id))
+
+    def _why_this(self) -> str:
+        message = self.view.judge.message
+        sender = one_line(message.field(SENDER), 60) if message else ""
+        if self._controller.model.ready:
+            reason = self.tr("The model is least sure of these, so they teach it most.")
+        else:
+            reason = self.tr(
+                "Varied messages come first. If spam or ham is slow to turn up, search for it."
+            )
+        return self.tr("From {0}. {1}").format(sender, reason) if sender else reason
+
+    def _why_none(self, unlabelled: int) -> str:
+        queue = self.queue
+        if self._controller.frozen:
+            return self.tr(
+                "This model was shared without its messages, so it cannot learn from new labels."
+            )
+        if unlabelled and queue.choosing:
+            return self.tr("Choosing a message…")
+        if unlabelled and queue.query:
+            return self.tr("No more messages match. Clear the search to go on with the others.")
+        if unlabelled:
+            return self.tr("Done. What is left was skipped, or repeats a labelled message.")
+        if queue.pile is self._controller.table:
+            return self.tr(
+                "The table has no unlabelled messages.\n"
+                "Import some, or drop a file on the classify pane and review that batch."
+            )
+        if queue.pile.rows.size:
+            return self.tr("Done. Every message of the batch has a label.")
+        return self.tr("There is no batch yet. Drop a file or a mail folder on the classify pane.")

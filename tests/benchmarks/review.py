@@ -1,0 +1,85 @@
+"""How much labelling the review queue saves, and how many wrong labels the doubtful list finds.
+
+python -m tests.benchmarks.review CORPORA [--seeds N]
+"""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+import numpy as np
+
+from nbdesk.core import review
+from nbdesk.core.counts import count
+from nbdesk.core.evaluation.duplicates import fingerprints
+from nbdesk.core.evaluation.metrics import Scores
+from nbdesk.core.evaluation.validation import Folds
+from nbdesk.core.model import Model
+from nbdesk.core.sample import Sampler
+from nbdesk.core.settings import WEIGHTED, Settings
+from nbdesk.core.training import train
+from tests.benchmarks.corpora import sms
+
+QUEUED, RANDOM = 200, 1000
+FLIPPED, LISTED = 100, 150
+LAG = 5
+"""Key presses between two background fits, as when someone labels very fast."""
+
+
+def labelled_from_queue(pool):
+    """The messages that the queue asks about, starting from no labels."""
+    marks, log_odds = fingerprints(pool), np.full(len(pool), np.nan)
+    asked, weights = [], None
+    while len(asked) < QUEUED:
+        table = [pool[index] for index in asked]
+        model = Model(count([table], rich=True), Settings(), weights)
+        if model.ready and len(asked) % LAG == 0:
+            model = train([table], Settings())
+            weights, log_odds = model.weights, model.score(pool)
+        finalists = review.shortlist(log_odds, marks, marks[asked])[: review.FINALISTS]
+        asked.append(finalists[review.most_instructive(model, [pool[i] for i in finalists])])
+    return [pool[index] for index in asked]
+
+
+def errors(table, test):
+    model, labels = train([table], Settings()), np.array([message.label for message in test])
+    return Scores(model.score(test), labels).confusion(model.settings).errors
+
+
+def queue_against_random(messages, chance):
+    """Errors on a random third of the texts, after each way of labelling the rest."""
+    _, text_of = np.unique(fingerprints(messages), return_inverse=True)
+    held_out = (chance.random(len(messages)) < 1 / 3)[text_of]
+    test, pool = ([messages[i] for i in np.flatnonzero(side)] for side in (held_out, ~held_out))
+    at_random = [pool[index] for index in chance.choice(len(pool), RANDOM, replace=False)]
+    return errors(labelled_from_queue(pool), test), errors(at_random, test)
+
+
+def flips_found(messages, chance):
+    flipped, table = chance.choice(len(messages), FLIPPED, replace=False), list(messages)
+    for index in flipped:
+        table[index] = table[index]._replace(label=1 - table[index].label)
+    model, sampler = Model(count([table], rich=True), Settings()), Sampler()
+    sampler.offer(table)
+    trial = Folds(model, sampler.sample(model)).trial([WEIGHTED], lambda _: None)
+    listed = trial.positions[review.doubtful(trial.scores[WEIGHTED])[:LISTED]]
+    return int(np.isin(flipped, listed).sum())
+
+
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, help="the folder that holds SMSSpamCollection")
+    parser.add_argument("--seeds", type=int, default=5)
+    args = parser.parse_args()
+    messages = sms(args.corpora).messages
+    print(f"| seed | errors, {QUEUED} from the queue | errors, {RANDOM:,} at random ", end="")
+    print(f"| of {FLIPPED} flips, in the first {LISTED} |\n| --- | --- | --- | --- |")
+    rows = []
+    for seed in range(args.seeds):
+        chance = np.random.default_rng(seed)
+        rows.append((*queue_against_random(messages, chance), flips_found(messages, chance)))
+        print("|", " | ".join(map(str, (seed, *rows[-1]))), "|", flush=True)
+    print("| mean |", " | ".join(f"{mean:.1f}" for mean in np.mean(rows, axis=0)), "|")
+
+
+if __name__ == "__main__":
+    main()
