@@ -3,7 +3,6 @@
 A command is a module here with `configure(parser)` and `run(args)`. Only the one named is imported.
 """
 
-import gc
 import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -31,9 +30,6 @@ FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 # To a mail system 1 and 2 are verdicts, so `filter` has one status for all that goes wrong.
 FILTER_FAILED = 3
 
-# Messages come by the hundred thousand and form no cycles, so looking for some is seldom worth it.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-
 
 class UsageError(NbdeskError):
     """The arguments make no sense, whatever the files hold."""
@@ -57,14 +53,11 @@ def dispatch(arguments: Sequence[str], open_window: Callable[[Path | None], int]
 
 
 def _run(command: str, arguments: Sequence[str]) -> int:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     module = import_module(f"nbdesk.cli.{command}")
     parser = _Parser(f"nbdesk {command}", description=module.__doc__, allow_abbrev=False)
     module.configure(parser)
     status: int = module.run(parser.parse_intermixed_args(arguments))
     sys.stdout.flush()
-    # Spares the exit a last search through everything that was imported.
-    gc.freeze()
     return status
 
 

@@ -181,6 +181,8 @@ def _check_header(path: Path) -> None:
         )
     if size < page_size * pages:
         raise NbdeskError(f"{path} is damaged: its end is missing.")
+    if version == 0:
+        raise NbdeskError(f"{path} is damaged: it names no format.")
 
 
 def _parts(database: sqlite3.Connection, condition: str) -> dict[str, bytes]:

@@ -1,0 +1,98 @@
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+from importlib.resources import files
+
+import pytest
+
+from nbdesk.cli import judging
+from nbdesk.core.message import HAM
+from nbdesk.core.rules import Rule
+from tests.models.make import INPUTS, MIXED
+
+FROM_LINE = b"From ann@home.example Tue Mar  3 10:00:00 2026\n"
+SPAM_MAIL = b"From: Ann <ann@home.example>\nSubject: today\n\nis secret\n"
+HAM_MAIL = b"From: Ann <ann@home.example>\nSubject: pizza\n\nlow price\n"
+
+
+@pytest.mark.parametrize(
+    ("mail", "settings", "status"),
+    [
+        (SPAM_MAIL, {}, 0),
+        (HAM_MAIL, {}, 1),
+        (SPAM_MAIL, {"threshold": 0.9, "unsure_above": 0.5}, 2),
+        (SPAM_MAIL, {"rules": (Rule("sender", "ann@home.example", HAM),)}, 1),
+        (b"secret offer", {}, 0),
+    ],
+)
+def test_the_status_is_the_verdict(cli, model, mail, settings, status):
+    assert cli("filter", model(**settings), stdin=mail)[:3] == (status, b"", "")
+
+
+def test_every_error_is_3(cli, model, monkeypatch):
+    outcomes = [
+        cli("filter", stdin=SPAM_MAIL),
+        cli("filter", model(), "--bogus", stdin=SPAM_MAIL),
+        cli("filter", "absent.nbdesk", stdin=SPAM_MAIL),
+        cli("filter", INPUTS / "hours.csv", stdin=SPAM_MAIL),
+        cli("filter", model([]), stdin=SPAM_MAIL),
+        cli("filter", model()),
+    ]
+    monkeypatch.setattr(judging, "judge", lambda *_: 1 / 0)
+    outcomes.append(cli("filter", model(), stdin=SPAM_MAIL))
+    assert [(outcome.status, outcome.err.count("\n")) for outcome in outcomes] == [(3, 1)] * 7
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_passthrough_changes_one_header_and_nothing_else(cli, model, newline):
+    def mail(header):
+        whole = FROM_LINE + header + SPAM_MAIL + b"\xff\0\nX-Nbdesk: quoted"
+        return whole.replace(b"\n", newline)
+
+    outcome = cli("filter", model(), "--passthrough", stdin=mail(b"x-nbdesk: ham;\n p=0\n"))
+    assert outcome[:2] == (0, mail(b"X-Nbdesk: spam; p=0.746\n"))
+
+
+def test_passthrough_exits_0_for_ham_and_claims_no_certainty(cli, model):
+    outcome = cli("filter", model(), "--passthrough", stdin=HAM_MAIL + b"pizza " * 5000)
+    assert outcome.status == 0 and outcome.out.startswith(b"X-Nbdesk: ham; p=0.001\n")
+
+
+def test_passthrough_gives_the_mail_back_after_an_error(cli):
+    assert cli("filter", "absent.nbdesk", "--passthrough", stdin=SPAM_MAIL)[:2] == (3, SPAM_MAIL)
+
+
+def test_filter_and_classify_agree(cli, model):
+    path, mail = model(MIXED, "weighted"), INPUTS / "html-only.eml"
+    (record,) = cli("classify", path, mail, "--format", "jsonl").records
+    header = f"X-Nbdesk: {record['verdict']}; p={record['p_spam']:.3f}"
+    passed = cli("filter", path, "--passthrough", stdin=mail.read_bytes())
+    assert passed.out.startswith(header.encode())
+
+
+@pytest.mark.skipif(not shutil.which("procmail"), reason="procmail is not installed")
+def test_the_manuals_procmail_recipe(model, tmp_path):
+    manual = files("nbdesk_docs").joinpath("command-line.md").read_text(encoding="utf-8")
+    recipe = tmp_path / "procmailrc"
+    recipe.write_text(re.search(r"```procmail\n(.*?)```", manual, re.DOTALL)[1])
+    path = model(threshold=0.9, unsure_above=0.5).rename(tmp_path / "mail.nbdesk")
+    (tmp_path / "Mail").mkdir()
+
+    def deliver(mail):
+        scripts = sysconfig.get_path("scripts") + os.pathsep + os.defpath
+        settings = [f"HOME={tmp_path}", f"DEFAULT={tmp_path}/Mail/inbox", f"PATH={scripts}"]
+        subprocess.run(["procmail", "-m", *settings, recipe], input=FROM_LINE + mail, check=True)
+
+    for mail in (SPAM_MAIL + b"million dollar offer\n", SPAM_MAIL, HAM_MAIL):
+        deliver(mail)
+    path.unlink()
+    deliver(SPAM_MAIL)
+    boxes = {box.name: box.read_bytes() for box in (tmp_path / "Mail").iterdir()}
+    assert {name: re.findall(rb"X-Nbdesk: (\w+)", box) for name, box in boxes.items()} == {
+        "spam": [b"spam"],
+        "unsure": [b"unsure"],
+        "inbox": [b"ham"],
+    }
+    assert FROM_LINE + SPAM_MAIL in boxes["inbox"]

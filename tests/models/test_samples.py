@@ -1,0 +1,52 @@
+"""Files of every released format still open whole, and score as they did."""
+
+import math
+
+import pytest
+
+import nbdesk
+from nbdesk.formats import model_file
+from tests.models.make import FOLDER, MIXED, SEVEN, every_setting
+
+
+def messages_in(path):
+    return [message for batch in model_file.read_messages(path) for message in batch]
+
+
+@pytest.mark.parametrize(
+    ("method", "p_spam"),
+    [("tutorial", 9 / 13), ("multinomial", 375 / 503), ("bernoulli", 0.855413944278)],
+)
+def test_plain_methods_give_the_worked_values(method, p_spam):
+    path = FOLDER / f"1-{method}.nbdesk"
+    assert nbdesk.classify(nbdesk.load(path), "today is secret").p_spam == pytest.approx(p_spam)
+    assert messages_in(path) == SEVEN
+
+
+def test_weighted_keeps_its_weights():
+    path = FOLDER / "1-weighted.nbdesk"
+    saved = model_file.load(path)
+    assert saved.rich and not saved.weights_lag and len(saved.model.weights.keys)
+    spam, ham = saved.model.score([SEVEN[0], SEVEN[3]])
+    assert spam > ham
+    assert messages_in(path) == SEVEN
+
+
+def test_every_setting_and_every_part_of_a_message_is_kept():
+    path = FOLDER / "1-edited.nbdesk"
+    assert model_file.load(path).model.settings == every_setting("multinomial")
+    assert messages_in(path) == MIXED
+    # 19 words of spam and 17 of ham, and a vocabulary of 27, once "is" is excluded.
+    result = nbdesk.classify(nbdesk.load(path), "secret is 免费", {"hour": 5})
+    assert {item.feature for item in result.evidence} == {"secret", "免费", "hour=5"}
+    totals = (17 + 0.5 * 27) / (19 + 0.5 * 27)
+    secret, free, hour = (3.5 / 1.5 * totals) ** 2, 1.5 / 0.5 * totals, 3**0.5
+    assert result.log_odds == pytest.approx(math.log(0.25 / 0.75 * secret * free * hour))
+
+
+def test_a_frozen_model_has_settings_but_no_messages():
+    path = FOLDER / "1-frozen.nbdesk"
+    saved = model_file.load(path)
+    assert saved.frozen and saved.model.settings == every_setting("weighted")
+    assert messages_in(path) == []
+    assert nbdesk.classify(nbdesk.load(path), "claim now").rule == "phrase=claim now"
