@@ -1,0 +1,27 @@
+"""PyInstaller's recipe for dist/nbdesk. `./run bundle` runs it."""
+
+from pathlib import Path
+
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.config import CONF
+
+root = Path(CONF["specpath"]).parent
+# Commands are imported by name, which the analysis cannot follow.
+commands = [f"nbdesk.cli.{path.stem}" for path in (root / "nbdesk" / "cli").glob("[!_]*.py")]
+
+analysis = Analysis(
+    [str(root / "nbdesk" / "__main__.py")],
+    pathex=[str(root)],
+    hiddenimports=commands,
+    # Whole folders, so that each is imported from its own __init__.py as it is in a wheel.
+    datas=[(str(root / name), f"nbdesk_{name}") for name in ("resources", "docs")],
+    # The tests' libraries, which pyqtgraph and numpy would use if they found them.
+    excludes=["scipy", "pytest", "hypothesis", "mypy", "setuptools", "tkinter"],
+)
+modules = PYZ(analysis.pure)
+launchers = [
+    EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console)
+    for name, console in (("nbdesk", True), ("nbdesk-window", False))
+]
+COLLECT(*launchers, analysis.binaries, analysis.datas, name="nbdesk")
