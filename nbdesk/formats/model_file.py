@@ -187,7 +187,10 @@ def _check_header(path: Path) -> None:
 
 def _parts(database: sqlite3.Connection, condition: str) -> dict[str, bytes]:
     parts = {}
-    for name, crc, data in database.execute(f"SELECT name, crc, data FROM parts WHERE {condition}"):
+    for row, name, crc in database.execute(f"SELECT rowid, name, crc FROM parts WHERE {condition}"):
+        # Selecting the data would copy it twice, and a mail filter reads it all for each message.
+        with database.blobopen("parts", "data", row, readonly=True) as blob:
+            data = blob.read()
         if zlib.crc32(data) != crc:
             raise ValueError("a part fails its checksum")
         parts[name] = data
