@@ -24,12 +24,39 @@ def run_starts(values: Ints) -> Mask:
     return starts
 
 
+def gaps(starts: Ints, end: int) -> Ints:
+    """The distance from each start to the next, and from the last to `end`."""
+    lengths = np.empty(len(starts), dtype=np.int64)
+    np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
+    lengths[-1:] = end - starts[-1:]
+    return lengths
+
+
 def locate(sorted_values: Ints, wanted: Ints) -> Ints:
     """The index of each wanted value, or -1 where it is absent."""
     if not len(sorted_values):
         return np.full(len(wanted), -1)
     at = np.minimum(np.searchsorted(sorted_values, wanted), len(sorted_values) - 1)
     return np.where(sorted_values[at] == wanted, at, -1)
+
+
+class KeyIndex:
+    """`locate` for many keys at once, most of them in one step through a hash table."""
+
+    def __init__(self, sorted_keys: Keys) -> None:
+        self._keys = sorted_keys
+        self._slots = np.full(4 << len(sorted_keys).bit_length(), -1, dtype=np.int32)
+        self._slots[self._slot_of(sorted_keys)] = np.arange(len(sorted_keys), dtype=np.int32)
+
+    def _slot_of(self, keys: Keys) -> Ints:
+        return keys.view(np.int64) & (len(self._slots) - 1)
+
+    def locate(self, wanted: Keys) -> Ints:
+        at: Ints = self._slots.take(self._slot_of(wanted)).astype(np.int64)
+        if len(self._keys):
+            taken_by_another = np.flatnonzero((self._keys.take(at) != wanted) & (at >= 0))
+            at[taken_by_another] = locate(self._keys, wanted[taken_by_another])
+        return at
 
 
 def sort_keys(keys: Keys) -> tuple[Keys, Ints]:
@@ -44,7 +71,7 @@ def sort_keys(keys: Keys) -> tuple[Keys, Ints]:
     packed.sort()
     packed &= low
     order = packed.view(np.int64)
-    ordered = keys[order]
+    ordered = keys.take(order)
     if (ordered[1:] < ordered[:-1]).any():
         # The keys are nearly in order by now, which is the stable sort's fastest case.
         order = order[np.argsort(ordered, kind="stable")]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nbdesk.core.arrays import Floats, Ints, Keys, Mask, run_starts, sort_keys
+from nbdesk.core.arrays import Floats, Ints, Keys, Mask, gaps, run_starts, sort_keys
 from nbdesk.core.features import Found
 
 
@@ -38,16 +38,17 @@ def bag_of(size: int, found: Sequence[Found], manual: Sequence[Floats] | None = 
     for index, sort in enumerate(found):
         # The sort is stable, so equal keys stay in row order, and repeats end up side by side.
         ordered, order = sort_keys(sort.keys)
-        ordered_rows = sort.rows[order]
+        ordered_rows = sort.rows.take(order)
         new_key = run_starts(ordered)
         entries = np.flatnonzero(new_key | run_starts(ordered_rows))
-        firsts = np.flatnonzero(new_key)
-        keys.append(ordered[firsts])
-        samples.append(order[firsts])
-        rows.append(ordered_rows[entries])
-        columns.append(np.cumsum(new_key[entries], dtype=np.int32) + np.int32(offsets[-1] - 1))
-        repeats.append(np.diff(entries, append=len(order)).astype(np.int32))
+        new_column = np.flatnonzero(new_key.take(entries))
+        firsts = entries.take(new_column)
+        keys.append(ordered.take(firsts))
+        samples.append(order.take(firsts))
+        rows.append(ordered_rows.take(entries))
         offsets.append(offsets[-1] + len(firsts))
+        columns.append(np.repeat(np.arange(*offsets[-2:]), gaps(new_column, len(entries))))
+        repeats.append(gaps(entries, len(order)))
         if manual is not None:
             means.append(np.add.reduceat(manual[index][order], entries) / repeats[-1])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
 from nbdesk.core.parallel import in_parallel
 from nbdesk.core.spellings import Spellings
 
-# Merging costs as much as the vocabulary is large, so tallies wait until they are worth it.
-_LEAST_WORTH_MERGING = 400_000
+# Merging costs as much as the vocabulary is large, but a waiting tally holds on to its whole batch.
+_TALLIES_PER_MERGE = 16
 
 
 class Tally(NamedTuple):
@@ -65,8 +66,8 @@ class Counts:
         changes = np.concatenate([tally.table for tally in tallies], axis=1)
         changes = np.add.reduceat(changes.take(order, axis=1), firsts, axis=1, dtype=np.int32)
 
-        new = locate(self.keys, keys) < 0
         at = np.searchsorted(self.keys, keys)
+        new = self.keys.take(at, mode="clip") != keys if len(self.keys) else at == 0
         before = at[new]
         table = np.insert(self.table, before, 0, axis=1)
         ids = at + np.cumsum(new) - new
@@ -92,13 +93,15 @@ class Counts:
         """Without any trace of what was unlearned."""
         seen = np.flatnonzero(self.holders.any(axis=0))
         spellings = self.spellings[seen].compacted()
-        return replace(self, keys=self.keys[seen], table=self.table[:, seen], spellings=spellings)
+        return replace(
+            self, keys=self.keys[seen], table=self.table.take(seen, axis=1), spellings=spellings
+        )
 
 
 def tally_of(bag: Bag, labels: Ints) -> Tally:
     """Count a bag whose messages all have a label."""
     width = len(bag.keys)
-    cells = (labels.astype(np.int64) * width)[bag.rows]
+    cells = (labels.astype(np.int64) * width).take(bag.rows)
     cells += bag.columns
     table = np.empty((4, width), np.int32)
     table[:2] = sum_by(cells, bag.repeats, 2 * width).reshape(2, width)
@@ -113,12 +116,10 @@ def tally(messages: Sequence[Message], *, rich: bool) -> Tally:
 
 
 def accumulate(counts: Counts, tallies: Iterable[Tally]) -> Counts:
-    waiting: list[Tally] = []
-    for change in tallies:
-        waiting.append(change)
-        if sum(len(t.keys) for t in waiting) > max(_LEAST_WORTH_MERGING, len(counts.keys) // 4):
-            counts, waiting = counts.plus(waiting), []
-    return counts.plus(waiting)
+    rest = iter(tallies)
+    while waiting := list(islice(rest, _TALLIES_PER_MERGE)):
+        counts = counts.plus(waiting)
+    return counts
 
 
 def count(batches: Iterable[Sequence[Message]], *, rich: bool) -> Counts:

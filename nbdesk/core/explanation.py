@@ -121,23 +121,36 @@ def _columns(bag: Bag, keys: Keys) -> Ints:
 def _gathered(
     model: Model, features: Features, bag: Bag, terms: Terms, word_columns: Ints
 ) -> Floats:
-    """Each column's evidence, once features have handed theirs to the words that they cover."""
+    """Each column's evidence, once features have handed theirs to the words that they cover.
+
+    A feature that covers no word, such as `!!`, hands its evidence to its punctuation marks.
+    """
     words, width = features.text.words, len(bag.keys)
     _, unweighted = model.weigh(replace(bag, manual=None))
     per_occurrence = terms.finite * unweighted / bag.repeats
     word_sort, *other_sorts = model.vocabulary.admitted(features)
+    marks = features.marks
 
-    kept = np.zeros(width)
+    kept, by_mark = np.zeros(width), np.zeros(len(marks.keys))
     by_word = per_occurrence[word_columns]
     for sort in other_sorts:
         columns = _columns(bag, sort.keys)
-        first, stop = sort.covering(words)
-        covered = stop - first
-        kept += sum_by(columns, per_occurrence[columns] * (covered == 0), width)
-        shares = per_occurrence[columns] / np.maximum(covered, 1)
-        by_word += sum_by(ranges(first, covered), np.repeat(shares, covered), len(by_word))
+        left = _hand_over(per_occurrence[columns], sort.covering(words), by_word)
+        left = _hand_over(left, sort.covering(features.text.marks), by_mark)
+        kept += sum_by(columns, left, width)
     by_word *= model.vocabulary.manual_weights(word_sort.keys)
+    handed = np.flatnonzero(by_mark)
+    kept += sum_by(_columns(bag, marks.keys[handed]), by_mark[handed], width)
     return kept + sum_by(word_columns, by_word, width)
+
+
+def _hand_over(evidence: Floats, covering: tuple[Ints, Ints], gathered: Floats) -> Floats:
+    """Split each piece of evidence among what it covers. Returns what covers nothing."""
+    first, stop = covering
+    covered = stop - first
+    shares = np.repeat(evidence / np.maximum(covered, 1), covered)
+    gathered += sum_by(ranges(first, covered), shares, len(gathered))
+    return np.where(covered, 0, evidence)
 
 
 def _reasons(model: Model, bag: Bag) -> Ints:

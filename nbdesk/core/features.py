@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +10,34 @@ import numpy as np
 from nbdesk.core.arrays import Ints, Keys, Mask, ranges
 from nbdesk.core.keys import Kind, field_key, keyed, spelled_keys
 from nbdesk.core.message import Message
-from nbdesk.core.text import DIGIT, MARK, Spans, Text, fold, merged, runs, scramble
+from nbdesk.core.text import (
+    CAPITAL,
+    DIGIT,
+    LETTER,
+    SPACE,
+    UNSPACED,
+    Spans,
+    Text,
+    fold,
+    merged,
+    runs,
+    scramble,
+    spell_codes,
+    window_hashes,
+)
 
-NGRAM_SIZES = (1, 2, 3, 4)
-NGRAM_REACH = 400
+NGRAM_SIZES = (1, 2, 4)
+PATTERN_SIZE = 5
+NGRAM_REACH = 300
 """Character n-grams come from this many characters at the start of a message."""
 
-_NUMBER_SHAPES = ["9" * digits for digits in range(1, 21)]
+# By character class: what stands for a character in a pattern. Marks and spaces stand as they are.
+_PATTERN_CODES = np.zeros(UNSPACED + 1, dtype=np.uint32)
+_PATTERN_CODES[[LETTER, CAPITAL, DIGIT, UNSPACED]] = list(map(ord, "xX9x"))
+
+_NUMBER_SHAPES = tuple("9" * digits for digits in range(1, 21))
 _LENGTH_STEPS = (0, 10, 20, 30, 45, 65, 90, 120, 145, 170, 250, 500, 1000, 2000, 4000, 8000)
-_LENGTHS = [f"length {step}+" for step in _LENGTH_STEPS]
+_LENGTHS = tuple(f"length {step}+" for step in _LENGTH_STEPS)
 _HOST = re.compile(r"://(?:www\.)?([\w.-]*\w)")
 
 
@@ -51,6 +70,11 @@ class Features(NamedTuple):
     found: list[Found]
     """Words come first, then field values."""
 
+    @property
+    def marks(self) -> Found:
+        """Only if rich."""
+        return self.found[2]
+
 
 def extract(messages: Sequence[Message], *, rich: bool) -> Features:
     """Find words and field values and, if `rich`, all else that `weighted` learns from."""
@@ -70,9 +94,15 @@ def _spelled(kind: Kind, text: Text, spans: Spans) -> Found:
     return Found(keys, text.rows(spans), lambda at: text.spell(spans.where(at)), spans)
 
 
-def _one_of(names: list[str], choices: Ints, rows: Ints, spans: Spans | None = None) -> Found:
-    keys = spelled_keys(Kind.SHAPE, names)[choices]
-    return Found(keys, rows, lambda at: [names[choice] for choice in choices[at]], spans)
+def _one_of(names: tuple[str, ...], choices: Ints, rows: Ints, spans: Spans | None = None) -> Found:
+    return Found(
+        _shape_keys(names)[choices], rows, lambda at: [names[c] for c in choices[at]], spans
+    )
+
+
+@cache
+def _shape_keys(names: tuple[str, ...]) -> Keys:
+    return spelled_keys(Kind.SHAPE, names)
 
 
 @lru_cache(maxsize=65536)
@@ -90,37 +120,54 @@ def _field_values(messages: Sequence[Message]) -> Found:
         if value.strip()
     ]
     keys = np.array([key for _, key, _ in values], dtype=np.uint64)
-    rows = np.array([row for row, _, _ in values], dtype=np.int32)
+    rows = np.array([row for row, _, _ in values], dtype=np.int64)
     return Found(keys, rows, lambda at: [values[index][2] for index in at])
 
 
 def _text_features(text: Text) -> Iterator[Found]:
-    at = np.flatnonzero(text.classes == MARK)
-    marks = Spans(at, at + 1)
-    yield _spelled(Kind.MARK, text, marks)
+    yield _spelled(Kind.MARK, text, text.marks)
 
-    tokens = merged(text.words, marks)
+    tokens = merged(text.words, text.marks)
     rows = text.rows(tokens)
     pairs = Spans(tokens.starts[:-1], tokens.ends[1:]).where(rows[:-1] == rows[1:])
     yield _spelled(Kind.PAIR, text, pairs)
 
-    # The separators on both sides count as spaces, which lets an n-gram mark a word's edge.
     lengths = np.diff(text.bounds) - 1
-    for size in NGRAM_SIZES:
-        edge = int(size > 1)
-        fitting = np.minimum(lengths, NGRAM_REACH) + 2 * edge - size + 1
-        starts = ranges(text.bounds[:-1] + 1 - edge, np.where(lengths, fitting.clip(0), 0))
-        yield _spelled(Kind.NGRAM, text, Spans(starts, starts + size))
+    yield from _ngrams(text, lengths)
 
     numbers = runs(text.classes == DIGIT)
     digits = np.minimum(numbers.ends - numbers.starts, len(_NUMBER_SHAPES))
     yield _one_of(_NUMBER_SHAPES, digits - 1, text.rows(numbers), numbers)
     steps = np.searchsorted(_LENGTH_STEPS, lengths, side="right") - 1
-    written = np.flatnonzero(lengths).astype(np.int32)
+    written = np.flatnonzero(lengths)
     yield _one_of(_LENGTHS, steps[written], written)
 
     hosts = np.array([match.span(1) for match in _HOST.finditer(text.string)], dtype=np.int64)
     yield _spelled(Kind.LINK, text, Spans(*hosts.reshape(-1, 2).T))
+
+
+def _ngrams(text: Text, lengths: Ints) -> Iterator[Found]:
+    """Runs of characters, and patterns of capitals, digits and marks such as `[Xx 99]`."""
+    # The separators on both sides count as spaces, which lets an n-gram mark a word's edge.
+    reaches = np.where(lengths, np.minimum(lengths, NGRAM_REACH) + 2, 0)
+    places = ranges(text.bounds[:-1], reaches)
+    rows = np.repeat(np.arange(len(lengths)), reaches)
+    codes, classes = text.codes.take(places), text.classes.take(places)
+
+    def windows(source: Ints, size: int, form: str) -> Found:
+        fits = rows[size - 1 :] == rows[: 1 - size] if size > 1 else classes != SPACE
+        at = np.flatnonzero(fits)
+
+        def spell(wanted: Ints) -> list[str]:
+            joined = spell_codes(source[at[wanted, None] + np.arange(size)])
+            return [form % joined[start : start + size] for start in range(0, len(joined), size)]
+
+        keys, starts = keyed(Kind.NGRAM, window_hashes(source, size).take(at)), places.take(at)
+        return Found(keys, rows.take(at), spell, Spans(starts, starts + size))
+
+    for size in NGRAM_SIZES:
+        yield windows(codes, size, "%s")
+    yield windows(_PATTERN_CODES.take(classes) + codes * (classes < LETTER), PATTERN_SIZE, "[%s]")
 
 
 def _header_features(headers: Text) -> Iterator[Found]:

@@ -1,22 +1,52 @@
-"""Learning the weights of the `weighted` method."""
+"""Learning the weights of the `weighted` method.
+
+A feature's weight is one that all features share plus one of its own. The shared weight is learned
+from the score that Naive Bayes gives each message when that message is left out of the counts, and
+the own weights mend what that score gets wrong.
+"""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from nbdesk.core.arrays import Floats
-from nbdesk.core.calibration import calibrate
+from nbdesk.core.arrays import Floats, Ints, Mask, sum_by
+from nbdesk.core.bag import Bag
+from nbdesk.core.calibration import HeldOut, calibrate
 from nbdesk.core.keys import Kind, kinds_of
-from nbdesk.core.message import SPAM
-from nbdesk.core.methods import Terms
+from nbdesk.core.message import HAM, SPAM
+from nbdesk.core.methods import field_terms
 from nbdesk.core.model import Model
+from nbdesk.core.parallel import in_parallel
 from nbdesk.core.sample import Sample
-from nbdesk.core.solver import Matrix, solve
-from nbdesk.core.weights import Weights, size_scaling, unfitted
+from nbdesk.core.solver import Inputs, solve
+from nbdesk.core.sparse import Matrix, blocks, row_sums, used_columns
+from nbdesk.core.weights import Weights, size_groups, size_scaling
 
-_COST = 1.0
+_COST = 2.0
+
+# A rarer feature has no weight of its own, which could only learn its one message by heart.
+_LEAST_HOLDERS = 2
+
+# The shared weight of a Naive Bayes score in standard deviations: where it starts, how far it
+# strays as easily as an own weight strays by 1, and the least that it may be.
+_SHARED_START, _SHARED_SPREAD, _SHARED_LEAST = 0.25, 0.35, 0.1
+_LEAST_DEVIATION = 8.0
+
 _CALIBRATION_FOLDS = 4
-_ENOUGH_HELD_OUT = 6000
+_ENOUGH_HELD_OUT = 5000
+
+# The views of the counts: without one HAM message, without one SPAM message, and whole.
+_WHOLE = 2
+
+
+class _Problem(NamedTuple):
+    model: Model
+    sample: Sample
+    ids: Ints
+    """The features that the sample holds."""
+    columns: Ints
+    """For each entry of the sample's bag, an index into `ids`."""
 
 
 def fit(model: Model, sample: Sample) -> Weights | None:
@@ -24,49 +54,100 @@ def fit(model: Model, sample: Sample) -> Weights | None:
     if not model.ready:
         return None
     model = Model(model.counts, model.settings.for_fitting())
-    sample = replace(sample, bag=replace(sample.bag, manual=None))
-
-    folds = sample.folds(_CALIBRATION_FOLDS)
-    scores, offsets = np.full(len(folds), np.nan), np.zeros(len(folds))
-    for fold in range(_CALIBRATION_FOLDS):
-        held_out = sample.where(folds == fold)
-        blind = replace(model, learned=model.counts.plus([held_out.tally().negated()]))
-        if blind.ready and held_out.bag.size:
-            weights = _uncalibrated(blind, sample.where(folds != fold))
-            fields_only = replace(blind, weights=unfitted(0)._replace(shared=0))
-            offsets[folds == fold] = fields_only.score_bag(held_out.bag)
-            scores[folds == fold] = replace(blind, weights=weights).score_bag(held_out.bag)
-        if np.isfinite(scores).sum() >= _ENOUGH_HELD_OUT:
-            break
-    scored = np.isfinite(scores)
-    slope, intercept = calibrate((scores - offsets)[scored], sample.labels[scored], offsets[scored])
+    problem = _Problem(model, sample, *used_columns(sample.bag.columns, len(model.counts.keys)))
+    splits = [np.zeros(sample.bag.size, dtype=np.bool_), *_calibration_splits(sample)]
+    fits = list(in_parallel(lambda held_out: _fit_without(held_out, problem), splits))
+    slope, intercept = calibrate([held_out for _, held_out in fits])
 
     # A sample of a large table keeps more than its share of the smaller class.
     kept = np.bincount(sample.labels, minlength=2) / model.counts.messages
-    intercept += float(np.log(kept[0] / kept[1]))
-    keys, own, shared, baseline = _uncalibrated(model, sample)
+    intercept += float(np.log(kept[HAM] / kept[SPAM]))
+    keys, own, shared, baseline = fits[0][0]
     return Weights(keys, slope * own, slope * shared, slope * baseline + intercept)
 
 
-def _uncalibrated(model: Model, sample: Sample) -> Weights:
-    bag = sample.bag
-    known = model.vocabulary.active & (kinds_of(bag.keys) != Kind.FIELD)
-    ratios = Terms.of_ratio(model.likelihoods.of(np.arange(len(known))).values).finite * known
-    # The square root of a ratio scales a feature best; the 1 keeps a weight finite near ratio 0.
-    damping: Floats = 1 / np.sqrt(np.abs(ratios) + 1)
-    scaling = size_scaling(bag, known)
+def _calibration_splits(sample: Sample) -> list[Mask]:
+    """Folds to hold out in turn: no more than are needed, and none with all of a class."""
+    folds = sample.folds(_CALIBRATION_FOLDS)
+    splits = [folds == fold for fold in np.unique(folds) if np.sum(folds < fold) < _ENOUGH_HELD_OUT]
+    return [split for split in splits if np.bincount(sample.labels[~split], minlength=2).all()]
 
-    # The last column is 1 in every row, and its weight is the baseline.
-    every_row = np.arange(bag.size)
-    matrix = Matrix(
-        np.concatenate([bag.rows, every_row]),
-        np.concatenate([bag.columns, np.full(bag.size, len(known))]),
-        np.concatenate([(ratios * damping)[bag.columns] * scaling, np.ones(bag.size)]),
-        bag.size,
-        len(known) + 1,
+
+def _fit_without(held_out: Mask, problem: _Problem) -> tuple[Weights, HeldOut]:
+    """Uncalibrated weights that owe nothing to the held-out messages, and how they score those."""
+    labels, unseen = problem.sample.labels, problem.sample.where(held_out)
+    model = _unlearned(problem.model, unseen)
+    keys = model.counts.keys[problem.ids]
+    known = model.vocabulary.active[problem.ids] & (kinds_of(keys) != Kind.FIELD)
+    ratios, holders = _log_ratios(model, problem.ids)
+    ratios *= known
+    # About the square root of a ratio scales a feature best, and the 1 keeps its weight finite.
+    damping = (holders >= _LEAST_HOLDERS) / np.sqrt(np.abs(ratios[_WHOLE]) + 1)
+
+    views = np.where(held_out, _WHOLE, labels).astype(np.int64)
+    matrix, bayes = _inputs(problem, size_groups(keys, known), ratios, damping, views)
+    deviation = np.hypot(bayes[~held_out].std(), _LEAST_DEVIATION)
+    bayes /= deviation
+    inputs = Inputs(matrix, np.column_stack([bayes * _SHARED_SPREAD, np.ones(len(bayes))]))
+    class_sizes = np.bincount(labels[~held_out])
+    costs = _COST * class_sizes.mean() / class_sizes[labels] * ~held_out
+    offsets = bayes * _SHARED_START
+    solution = solve(inputs, np.where(labels == SPAM, 1.0, -1.0), costs, offsets)
+    solution[-2] = max(solution[-2], (_SHARED_LEAST - _SHARED_START) / _SHARED_SPREAD)
+
+    own = solution[:-2] * damping
+    shared = (_SHARED_START + _SHARED_SPREAD * solution[-2]) / deviation
+    scores = (inputs.times(solution) + offsets)[held_out]
+    return (
+        Weights(keys[own != 0], own[own != 0], float(shared), float(solution[-1])),
+        HeldOut(scores, _field_scores(model, unseen.bag), unseen.labels),
     )
-    class_sizes = np.bincount(sample.labels, minlength=2)
-    costs = _COST * bag.size / (2 * class_sizes[sample.labels])
-    solution = solve(matrix, np.where(sample.labels == SPAM, 1.0, -1.0), costs)
-    own = solution[:-1] * damping
-    return Weights(bag.keys[own != 0], own[own != 0], 0.0, float(solution[-1]))
+
+
+def _unlearned(model: Model, sample: Sample) -> Model:
+    counts, tally = model.counts, sample.tally()
+    table, messages = counts.table - tally.table, counts.messages - tally.messages
+    return replace(model, learned=replace(counts, table=table, messages=messages))
+
+
+def _log_ratios(model: Model, ids: Ints) -> tuple[Floats, Floats]:
+    """The features' log likelihood ratios, of shape (views, features), and their holders."""
+    fractions = model.likelihoods.of(ids)
+    whole, one_fewer = (
+        np.log(fractions._replace(counts=counts).values.clip(np.finfo(np.float64).tiny))
+        for counts in (fractions.counts, np.maximum(fractions.counts - 1, 0))
+    )
+    holders = fractions.counts[HAM] + fractions.counts[SPAM]
+    ratios = [
+        (whole[SPAM] - one_fewer[HAM]) * (holders > 1),
+        (one_fewer[SPAM] - whole[HAM]) * (holders > 1),
+        whole[SPAM] - whole[HAM],
+    ]
+    return np.array(ratios), holders
+
+
+def _inputs(
+    problem: _Problem, groups: Ints, ratios: Floats, damping: Floats, views: Ints
+) -> tuple[Matrix, Floats]:
+    """What the own weights multiply, and each message's Naive Bayes score in its view."""
+    starts, width = problem.sample.starts, len(problem.ids)
+    damped, flat_ratios = ratios[_WHOLE] * damping, ratios.ravel()
+    values, bayes = np.empty(starts[-1], dtype=np.float32), np.zeros(len(views))
+    for rows, entries in blocks(starts):
+        lengths, columns = (
+            np.diff(starts[rows.start : rows.stop + 1]),
+            problem.columns[entries].astype(np.int64),
+        )
+        scaling = size_scaling(np.repeat(np.arange(len(lengths)), lengths), groups.take(columns))
+        values[entries] = damped.take(columns) * scaling
+        columns += np.repeat(views[rows] * width, lengths)
+        bayes[rows] = row_sums(flat_ratios.take(columns) * scaling, starts[rows] - entries.start)
+    return Matrix(starts, problem.columns, values, width), bayes
+
+
+def _field_scores(model: Model, bag: Bag) -> Floats:
+    values = model.vocabulary.field_values
+    entries = np.flatnonzero((values.start <= bag.columns) & (bag.columns < values.stop))
+    ids = bag.columns[entries]
+    terms = field_terms(model, ids).finite * model.vocabulary.active[ids]
+    return sum_by(bag.rows[entries], terms, bag.size)

@@ -8,12 +8,15 @@ import numpy as np
 
 from nbdesk.core.arrays import Floats, Ints, run_starts
 from nbdesk.core.keys import Kind, field_prefixes, kinds_of, stretch
-from nbdesk.core.settings import BERNOULLI, MULTINOMIAL, TUTORIAL, Settings
+from nbdesk.core.settings import BERNOULLI, MULTINOMIAL, TUTORIAL, WEIGHTED, Settings
 from nbdesk.core.vocabulary import Vocabulary
+
+# Most features of `weighted` are seen once or twice, and a whole count would flatten them.
+WEIGHTED_SMOOTHING_SHARE = 0.1
 
 
 class Fractions(NamedTuple):
-    """likelihood = (counts + smoothing) / (totals + smoothing * outcomes), ham row first."""
+    """likelihood = (counts + added) / (totals + added * outcomes), ham row first."""
 
     counts: Floats
     """Shape (2, features)."""
@@ -21,16 +24,22 @@ class Fractions(NamedTuple):
     """Shape (2, features)."""
     outcomes: Floats
     """Shape (features,): the vocabulary's size, a field's number of values, or 2."""
-    smoothing: float
+    added: Floats
+    """Shape (features,): the smoothing."""
+
+    @property
+    def smoothing(self) -> float:
+        """That of the first feature, for when there is only one."""
+        return float(self.added[0])
 
     @property
     def denominators(self) -> Floats:
-        return self.totals + self.smoothing * self.outcomes
+        return self.totals + self.added * self.outcomes
 
     @property
     def values(self) -> Floats:
         below = self.denominators
-        return (self.counts + self.smoothing) / np.where(below > 0, below, np.inf)
+        return (self.counts + self.added) / np.where(below > 0, below, np.inf)
 
 
 class Likelihoods:
@@ -47,9 +56,9 @@ class Likelihoods:
         # Pool 0 holds the text's features, and each field has a pool of its own after it.
         pools = np.zeros(len(ids), dtype=np.int64)
         pools[is_field] = np.searchsorted(self._field_starts, ids[is_field], side="right")
-        totals = self._pools[:, pools]
+        totals = self._pools.take(pools, axis=1)
         counts = self._counted.take(ids, axis=1).astype(np.float64)
-        return Fractions(counts, totals[:2], totals[2], self._smoothing)
+        return Fractions(counts, totals[:2], totals[2], totals[3])
 
     @cached_property
     def _field_starts(self) -> Ints:
@@ -60,7 +69,7 @@ class Likelihoods:
 
     @cached_property
     def _pools(self) -> Floats:
-        """Shape (3, pools): the total in ham, the total in spam, and the number of outcomes."""
+        """Shape (4, pools): the total in ham, in spam, the number of outcomes, the smoothing."""
         counts, values = self._vocabulary.counts, self._vocabulary.field_values
         if self._method in (TUTORIAL, BERNOULLI):
             text = np.append(counts.messages, 2)
@@ -71,7 +80,10 @@ class Likelihoods:
                 text -= self._sum(values)
         edges = [*self._field_starts.tolist(), values.stop]
         fields = [self._sum(slice(start, stop)) for start, stop in pairwise(edges)]
-        return np.array([text, *fields], dtype=np.float64).T
+        added = np.full(1 + len(fields), self._smoothing, dtype=np.float64)
+        if self._method == WEIGHTED:
+            added[0] *= WEIGHTED_SMOOTHING_SHARE
+        return np.vstack([np.array([text, *fields]).T, added])
 
     def _sum(self, part: slice) -> Ints:
         active = self._vocabulary.active[part]

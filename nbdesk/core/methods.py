@@ -12,7 +12,7 @@ from nbdesk.core.bag import Bag
 from nbdesk.core.message import HAM, SPAM
 from nbdesk.core.odds import logit
 from nbdesk.core.settings import BERNOULLI, MULTINOMIAL, TUTORIAL, WEIGHTED
-from nbdesk.core.weights import size_scaling
+from nbdesk.core.weights import size_groups, size_scaling
 
 if TYPE_CHECKING:
     from nbdesk.core.model import Model
@@ -106,7 +106,7 @@ class Weighted(Multinomial):
         return super().terms(model, ids).times(model.serving_weights.of(model.counts.keys[ids]))
 
     def amounts(self, bag: Bag, known: Mask) -> Floats:
-        scaling = size_scaling(bag, known)
+        scaling = size_scaling(bag.rows, size_groups(bag.keys, known).take(bag.columns))
         return scaling if bag.manual is None else scaling * bag.manual
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nbdesk.core import methods
-from nbdesk.core.arrays import Floats, Ints, Keys, Mask, locate, sum_by
+from nbdesk.core.arrays import Floats, Ints, KeyIndex, Keys, Mask, locate, sum_by
 from nbdesk.core.bag import Bag, bag_of
 from nbdesk.core.counts import Counts
 from nbdesk.core.errors import NbdeskError
@@ -20,6 +20,9 @@ from nbdesk.core.odds import logit
 from nbdesk.core.settings import Settings
 from nbdesk.core.vocabulary import Vocabulary
 from nbdesk.core.weights import Weights, unfitted
+
+# An index takes longer to build than fewer keys than this take to find without it.
+_WORTH_AN_INDEX = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,11 +94,23 @@ class Model:
         self.check_ready()
         return methods.BY_NAME[self.settings.method].baseline(self)
 
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.counts.keys)
+
+    @cached_property
+    def _remembered(self) -> Floats:
+        """By id: each finite term worked out so far, else NaN. A last 0 serves the id -1."""
+        terms = np.full(len(self.counts.keys) + 1, np.nan)
+        terms[-1] = 0
+        return terms
+
     def active_ids(self, keys: Keys) -> Ints:
         """The id of each key, or -1 if the vocabulary lacks it."""
-        ids = locate(self.counts.keys, keys)
-        known = np.flatnonzero(ids >= 0)
-        ids[known[~self.vocabulary.active[ids[known]]]] = -1
+        many = len(keys) >= _WORTH_AN_INDEX
+        ids = self._index.locate(keys) if many else locate(self.counts.keys, keys)
+        if len(self.counts.keys):
+            ids[~self.vocabulary.active.take(ids)] = -1
         return ids
 
     def bag(self, size: int, features: Features) -> Bag:
@@ -104,27 +119,32 @@ class Model:
 
     def weigh(self, bag: Bag) -> tuple[Terms, Floats]:
         """A term for each column of the bag, and the amount of it that each entry adds."""
-        method = methods.BY_NAME[self.settings.method]
         ids, kinds = self.active_ids(bag.keys), kinds_of(bag.keys)
         is_field: Mask = kinds == Kind.FIELD
-        in_text, in_field = (ids >= 0) & ~is_field, (ids >= 0) & is_field
+        amounts = methods.BY_NAME[self.settings.method].amounts(bag, (ids >= 0) & ~is_field)
+        if is_field.any():
+            amounts[is_field.take(bag.columns)] = 1
+        return self._terms(ids), amounts
 
-        terms = Terms(np.zeros(len(ids)), np.zeros((2, len(ids))))
-        for chosen, terms_of in ((in_text, method.terms), (in_field, methods.field_terms)):
-            at = np.flatnonzero(chosen)
-            terms.finite[at], terms.zeros[:, at] = terms_of(self, ids[at])
-        manual = self.vocabulary.manual_weights(bag.keys)
+    def _terms(self, ids: Ints) -> Terms:
+        """With their manual weights. The id -1 has a term of 0."""
+        terms = Terms(self._remembered.take(ids), np.zeros((2, len(ids))))
+        new = np.flatnonzero(np.isnan(terms.finite))
+        keys = self.counts.keys.take(ids[new])
+        kinds, manual = kinds_of(keys), self.vocabulary.manual_weights(keys)
         if self.settings.rich:
             # A word's weight is in the bag already, with that of the features that cover it.
             manual[kinds == Kind.WORD] = 1
-
-        amounts = method.amounts(bag, in_text)
-        if in_field.any():
-            amounts[is_field[bag.columns]] = 1
-        return terms.times(manual), amounts
+        is_field, method = kinds == Kind.FIELD, methods.BY_NAME[self.settings.method]
+        for chosen, terms_of in ((~is_field, method.terms), (is_field, methods.field_terms)):
+            at = new[chosen]
+            found = terms_of(self, ids[at]).times(manual[chosen])
+            terms.finite[at], terms.zeros[:, at] = found
+            self._remembered[ids[at]] = np.where(found.zeros.any(axis=0), np.nan, found.finite)
+        return terms
 
     def sum_up(self, bag: Bag, terms: Terms, amounts: Floats) -> Terms:
-        finite = sum_by(bag.rows, terms.finite[bag.columns] * amounts, bag.size)
+        finite = sum_by(bag.rows, terms.finite.take(bag.columns) * amounts, bag.size)
         zeros = np.zeros((2, bag.size))
         if terms.zeros.any():
             for label in (HAM, SPAM):

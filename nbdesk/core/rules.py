@@ -33,7 +33,7 @@ def winning_rules(rules: Sequence[Rule], messages: Sequence[Message]) -> list[Ru
     ranked = sorted(rules, key=lambda rule: (RULE_KINDS.index(rule.kind), rule.label))
     if not ranked:
         return [None] * len(messages)
-    patterns = [(rule, _pattern(rule)) for rule in ranked]
+    patterns = [(rule, _pattern(rule)) for rule in ranked if rule.value.strip()]
     winners = []
     for message in messages:
         parts = {SENDER: sender_of(message), DOMAIN: domain_of(message), PHRASE: fold(message.text)}

@@ -4,10 +4,11 @@ import heapq
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from nbdesk.core.arrays import Ints, Mask
+from nbdesk.core.arrays import Ints, Mask, ranges
 from nbdesk.core.bag import Bag
 from nbdesk.core.counts import Tally, tally_of
 from nbdesk.core.features import extract
@@ -45,8 +46,9 @@ class Sampler:
             entry = (-fingerprint(message), -self._offered, message)
             heapq.heappush(self._heaps[message.label], entry)
             self._characters += message.size
-            while self._characters > MAX_CHARACTERS or sum(map(len, self._heaps)) > MAX_MESSAGES:
-                self._characters -= heapq.heappop(max(self._heaps, key=len))[2].size
+        ham, spam = self._heaps
+        while self._characters > MAX_CHARACTERS or len(ham) + len(spam) > MAX_MESSAGES:
+            self._characters -= heapq.heappop(ham if len(ham) >= len(spam) else spam)[2].size
 
     def sample(self, model: Model) -> "Sample":
         """The messages kept, as features of `model`, which has counted them."""
@@ -68,10 +70,17 @@ class Sample:
     positions: Ints
     """Each message's index among all that were offered, unlabelled ones included."""
 
+    @cached_property
+    def starts(self) -> Ints:
+        """The first entry of each message, and then the number of entries."""
+        rows = self.bag.rows
+        return np.searchsorted(rows, np.arange(self.bag.size + 1, dtype=rows.dtype))
+
     def where(self, chosen: Mask) -> "Sample":
-        part = self.bag.where(chosen[self.bag.rows])
-        rows = (np.cumsum(chosen, dtype=np.int32) - np.int32(1))[part.rows]
-        bag = replace(part, size=int(chosen.sum()), rows=rows)
+        lengths = np.diff(self.starts)[chosen]
+        part = self.bag.where(ranges(self.starts[:-1][chosen], lengths))
+        rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        bag = replace(part, size=len(lengths), rows=rows)
         return Sample(bag, self.labels[chosen], self.fingerprints[chosen], self.positions[chosen])
 
     def tally(self) -> Tally:
@@ -92,11 +101,12 @@ def _stacked(model: Model, messages: Sequence[Message]) -> Bag:
 
     def by_row(batch: Sequence[Message]) -> Bag:
         bag = model.bag(len(batch), extract(batch, rich=True))
-        bag = bag.where(np.argsort(bag.rows.astype(np.uint16), kind="stable"))
-        ids = np.searchsorted(counts.keys, bag.keys).astype(np.int32)
-        return Bag(
-            bag.size, counts.keys, bag.rows, ids[bag.columns], bag.repeats, spell, bag.manual
-        )
+        order = np.argsort(bag.rows.astype(np.uint16), kind="stable")
+        ids = np.searchsorted(counts.keys, bag.keys)
+        parts = (bag.rows, ids.take(bag.columns), bag.repeats)
+        rows, columns, repeats = (part.astype(np.int32).take(order) for part in parts)
+        manual = None if bag.manual is None else bag.manual[order]
+        return Bag(bag.size, counts.keys, rows, columns, repeats, spell, manual)
 
     def spell(ids: Ints) -> list[str]:
         return counts.spellings[ids].tolist()

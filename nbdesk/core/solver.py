@@ -4,66 +4,85 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbdesk.core.arrays import Floats, Ints, Mask, sum_by
+from nbdesk.core.arrays import Floats, Ints
+from nbdesk.core.sparse import Matrix
 
 _MAX_NEWTON_STEPS = 30
 _MAX_CG_STEPS = 25
-_TOLERANCE = 1e-3
+_TOLERANCE = 0.03
 
 
-class Matrix(NamedTuple):
-    rows: Ints
-    columns: Ints
-    values: Floats
-    height: int
-    width: int
+class Inputs(NamedTuple):
+    """A sparse matrix with a few dense columns after it. Weights come in that order too."""
 
-    def times(self, vector: Floats) -> Floats:
-        return sum_by(self.rows, vector[self.columns] * self.values, self.height)
+    sparse: Matrix
+    dense: Floats
+    """Shape (rows, dense columns)."""
+
+    @property
+    def width(self) -> int:
+        return self.sparse.width + int(self.dense.shape[1])
+
+    def times(self, weights: Floats) -> Floats:
+        split = self.sparse.width
+        return self.sparse.times(weights[:split]) + self.dense @ weights[split:]
 
     def transposed_times(self, vector: Floats) -> Floats:
-        return sum_by(self.columns, vector[self.rows] * self.values, self.width)
+        return np.append(self.sparse.transposed_times(vector), vector @ self.dense)
 
-    def only(self, rows: Mask) -> "Matrix":
-        at = np.flatnonzero(rows[self.rows])
-        return self._replace(rows=self.rows[at], columns=self.columns[at], values=self.values[at])
+    def part(self, rows: Ints) -> tuple["Inputs", Ints]:
+        sparse, columns = self.sparse.part(rows)
+        dense_columns = np.arange(self.sparse.width, self.width)
+        return Inputs(sparse, self.dense[rows]), np.append(columns, dense_columns)
 
 
-def solve(matrix: Matrix, signs: Floats, costs: Floats) -> Floats:
-    """The w that minimises |w|²/2 + sum(cost * max(0, 1 - sign * (matrix @ w))²) / 2."""
-    weights, scores = np.zeros(matrix.width), np.zeros(matrix.height)
-    first_norm = 0.0
+def solve(inputs: Inputs, signs: Floats, costs: Floats, offsets: Floats) -> Floats:
+    """The w that minimises |w|² + sum(cost * max(0, 1 - sign * (inputs @ w + offset))²)."""
+    # The dense columns alone put most rows beyond the margin, where they cost no more time.
+    nothing = Matrix(
+        np.zeros(len(signs) + 1, np.int64), np.zeros(0, np.int64), np.zeros(0, "f4"), 0
+    )
+    start = _descend(
+        Inputs(nothing, inputs.dense), signs, costs, offsets, np.zeros(inputs.dense.shape[1])
+    )
+    return _descend(inputs, signs, costs, offsets, np.append(np.zeros(inputs.sparse.width), start))
+
+
+def _descend(
+    inputs: Inputs, signs: Floats, costs: Floats, offsets: Floats, weights: Floats
+) -> Floats:
+    slack = 1 - signs * (inputs.times(weights) + offsets)
     for _ in range(_MAX_NEWTON_STEPS):
         # Only rows inside the margin have any loss, and they soon are few.
-        inside = signs * scores < 1
-        active = matrix.only(inside)
-        gradient = weights + active.transposed_times(costs * (scores - signs))
-        norm = float(np.linalg.norm(gradient))
-        first_norm = first_norm or norm
-        if norm <= _TOLERANCE * first_norm:
+        inside = np.flatnonzero((slack > 0) & (costs > 0))
+        active, columns = inputs.part(inside)
+        gradient = weights.copy()
+        gradient[columns] -= active.transposed_times((costs * signs * slack)[inside])
+        if _dot(gradient, gradient) <= _TOLERANCE**2 * _dot(weights, weights):
             break
-        direction = _newton_direction(active, costs, gradient)
-        change = matrix.times(direction)
-        step = _best_step(weights, direction, 1 - signs * scores, signs * change, costs)
-        weights += step * direction
-        scores += step * change
+        direction = -gradient
+        direction[columns] = _newton_direction(active, costs[inside], gradient[columns])
+        gain = signs * inputs.times(direction)
+        step = _best_step(weights, direction, slack, gain, costs)
+        weights = weights + step * direction
+        slack -= step * gain
     return weights
 
 
-def _newton_direction(active: Matrix, costs: Floats, gradient: Floats) -> Floats:
+def _newton_direction(active: Inputs, costs: Floats, gradient: Floats) -> Floats:
     """Roughly solve (I + XᵀCX) d = -gradient by conjugate gradients."""
     direction = np.zeros(len(gradient))
     residual = -gradient
     search = residual.copy()
-    size = first_size = residual @ residual
+    size = first_size = _dot(residual, residual)
     for _ in range(_MAX_CG_STEPS):
+        if size <= 0.01 * first_size:
+            break
         curved = search + active.transposed_times(costs * active.times(search))
-        step = size / (search @ curved)
+        step = size / _dot(search, curved)
         direction += step * search
         residual -= step * curved
-        size, last_size = residual @ residual, size
-        if size < 0.01 * first_size:
-            break
+        size, last_size = _dot(residual, residual), size
         search = residual + size / last_size * search
     return direction
 
@@ -72,9 +91,14 @@ def _best_step(
     weights: Floats, direction: Floats, slack: Floats, gain: Floats, costs: Floats
 ) -> float:
     """The minimum along a direction, where the objective is piecewise quadratic."""
-    along, length = weights @ direction, direction @ direction
+    along, length = _dot(weights, direction), _dot(direction, direction)
     step = 1.0
     for _ in range(10):
         pull = costs * gain * (slack > step * gain)
-        step = float((pull @ slack - along) / (length + pull @ gain))
+        step = (_dot(pull, slack) - along) / (length + _dot(pull, gain))
     return step
+
+
+def _dot(first: Floats, second: Floats) -> float:
+    """Without BLAS, whose threads spin, and round differently on different numbers of cores."""
+    return float(np.einsum("i,i", first, second))

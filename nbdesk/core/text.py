@@ -10,8 +10,9 @@ import numpy as np
 
 from nbdesk.core.arrays import Ints, Keys, Mask
 
-# Character classes. UNSPACED is a letter of a script that is written without spaces.
-_UNSEEN, SPACE, MARK, LETTER, DIGIT, UNSPACED = range(6)
+# Character classes. UNSPACED is a letter of a script that is written without spaces. A character
+# that _EXPANDS, such as ß, folds to several.
+_UNSEEN, SPACE, MARK, LETTER, CAPITAL, DIGIT, UNSPACED, _EXPANDS = range(8)
 
 _UNSPACED_BLOCKS = (
     (0x0E00, 0x0EFF),  # Thai, Lao
@@ -25,8 +26,10 @@ _UNSPACED_BLOCKS = (
     (0xF900, 0xFAFF),
     (0x20000, 0x3FFFF),
 )
-# Filled as characters are met, because classing all of Unicode would take a second at each start.
-_classes = np.zeros(0x110000, dtype=np.uint8)
+# For each code point: its class in the top byte, and below it the code point that it folds to.
+# Filled as characters are met, because all of Unicode would take a second at each start.
+_traits = np.zeros(0x110000, dtype=np.uint32)
+_CLASS_SHIFT = 24
 
 # Model files store hashes, so none of these may ever change.
 _BASE = 0x9E3779B97F4A7C15
@@ -52,8 +55,7 @@ def fold(text: str) -> str:
 def runs(mask: Mask) -> Spans:
     """The runs of True in a mask that starts and ends with False."""
     edges = np.flatnonzero(mask[1:] != mask[:-1])
-    edges += 1
-    return Spans(edges[0::2], edges[1::2])
+    return Spans(edges[0::2] + 1, edges[1::2] + 1)
 
 
 def scramble(hashes: Keys) -> Keys:
@@ -78,11 +80,14 @@ class Text:
     """
 
     def __init__(self, texts: Sequence[str], *, squeeze: bool = False) -> None:
-        folded = [fold(text).rstrip() for text in texts]
-        self.bounds: Ints = np.cumsum([0, *(len(text) + 1 for text in folded)])
-        joined = "\n".join(["", *folded, ""]) if folded else "\n"
-        self.codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), dtype="<u4")
-        self.classes = _classify(self.codes)
+        composed = [unicodedata.normalize("NFC", text).rstrip() for text in texts]
+        self.codes, self.classes = _folded(composed)
+        if self.classes.max() == _EXPANDS:
+            for character in map(chr, set(self.codes[self.classes == _EXPANDS].tolist())):
+                composed = [text.replace(character, character.casefold()) for text in composed]
+            self.codes, self.classes = _folded(composed)
+        self.bounds: Ints = np.zeros(len(texts) + 1, dtype=np.int64)
+        self.bounds[1:] = np.cumsum(np.fromiter(map(len, composed), np.int64, len(texts)) + 1)
         self.sources: Ints | None = None
         """After squeezing: the position that each character had before."""
         if squeeze:
@@ -95,12 +100,13 @@ class Text:
         kept[self.bounds] = True
         self.sources = np.flatnonzero(kept)
         self.bounds = np.searchsorted(self.sources, self.bounds)
-        self.codes = np.where(space, np.uint32(ord(" ")), self.codes)[self.sources]
-        self.classes = self.classes[self.sources]
+        self.codes = self.codes.take(self.sources)
+        self.classes = self.classes.take(self.sources)
+        self.codes -= (self.codes - np.uint32(ord(" "))) * (self.classes == SPACE)
 
     @cached_property
     def string(self) -> str:
-        return self.codes.astype("<u4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+        return spell_codes(self.codes)
 
     @cached_property
     def words(self) -> Spans:
@@ -113,10 +119,16 @@ class Text:
         paired, alone = unspaced[at + 1], ~unspaced[at + 1] & ~unspaced[at - 1]
         return merged(spaced, Spans(at, at + 1 + paired).where(paired | alone))
 
+    @cached_property
+    def marks(self) -> Spans:
+        """Each punctuation mark, symbol and emoji."""
+        at = np.flatnonzero(self.classes == MARK)
+        return Spans(at, at + 1)
+
     def rows(self, spans: Spans) -> Ints:
         """The text in which each span starts."""
         spans_per_text = np.diff(np.searchsorted(spans.starts, self.bounds))
-        return np.repeat(np.arange(len(spans_per_text), dtype=np.int32), spans_per_text)
+        return np.repeat(np.arange(len(spans_per_text)), spans_per_text)
 
     def spell(self, spans: Spans) -> list[str]:
         string = self.string
@@ -125,9 +137,9 @@ class Text:
     def hashes(self, spans: Spans) -> Keys:
         """A hash of each span's characters, wherever they stand."""
         sums, inverse_powers = self._polynomial
-        hashes: Keys = sums[spans.ends]
-        hashes -= sums[spans.starts]
-        hashes *= inverse_powers[spans.starts]
+        hashes: Keys = sums.take(spans.ends)
+        hashes -= sums.take(spans.starts)
+        hashes *= inverse_powers.take(spans.starts)
         # Polynomials modulo 2^64 collide on some long repetitive strings.
         long = np.flatnonzero(spans.ends - spans.starts > _LONGEST_POLYNOMIAL)
         if len(long):
@@ -150,6 +162,19 @@ def merged(first: Spans, second: Spans) -> Spans:
     return Spans(np.sort(starts, kind="stable"), np.sort(ends, kind="stable"))
 
 
+def window_hashes(codes: Ints, size: int) -> Keys:
+    """For each position, a hash of the `size` codes from there on, or of as many as are left."""
+    hashes = codes.astype(np.uint64)
+    for offset in range(1, size):
+        hashes *= np.uint64(_BASE)
+        hashes[:-offset] += codes[offset:]
+    return scramble(hashes)
+
+
+def spell_codes(codes: Ints) -> str:
+    return codes.astype("<u4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+
+
 def plain_words(text: str) -> list[str]:
     batch = Text([text])
     return batch.spell(batch.words)
@@ -163,13 +188,28 @@ def _powers(bits: int) -> tuple[Keys, Keys]:
     return np.cumprod(base, out=base), np.cumprod(inverse, out=inverse)
 
 
-def _classify(codes: Ints) -> Ints:
-    classes = _classes.take(codes)
-    if classes.all():
-        return classes
-    for code in set(codes[classes == _UNSEEN].tolist()):
-        _classes[code] = _class_of(code)
-    return _classes.take(codes)
+def _folded(texts: Sequence[str]) -> tuple[Ints, Ints]:
+    """The folded code point and the class of each character of the joined texts."""
+    joined = "\n".join(["", *texts, ""])
+    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), dtype="<u4")
+    traits = _traits.take(codes)
+    if not traits.min():
+        for code in np.flatnonzero(np.bincount(codes[traits == _UNSEEN])).tolist():
+            _traits[code] = _traits_of(code)
+        traits = _traits.take(codes)
+    classes = (traits >> _CLASS_SHIFT).astype(np.uint8)
+    traits &= (1 << _CLASS_SHIFT) - 1
+    return traits, classes
+
+
+def _traits_of(code: int) -> int:
+    folded = chr(code).casefold()
+    if len(folded) > 1:
+        return _EXPANDS << _CLASS_SHIFT | code
+    found = _class_of(ord(folded))
+    return (CAPITAL if found == LETTER and chr(code).isupper() else found) << _CLASS_SHIFT | ord(
+        folded
+    )
 
 
 def _class_of(code: int) -> int:

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbdesk.core.arrays import Floats, Keys, Mask, locate, sum_by
-from nbdesk.core.bag import Bag
+from nbdesk.core.arrays import Floats, Ints, Keys, Mask, locate
 from nbdesk.core.keys import Kind, kinds_of
 
 # Kinds that share a group share its 1/sqrt(features) scaling, so that hundreds of n-grams or
 # header words cannot drown out the words of a short message.
-_GROUPS = np.zeros(len(Kind), dtype=np.int32)
-_GROUPS[Kind.NGRAM] = 1
-_GROUPS[Kind.HEADER] = 2
-_GROUPS[Kind.MARKUP] = 3
-_GROUP_COUNT = int(_GROUPS.max()) + 1
+_GROUPS = np.zeros(len(Kind), dtype=np.int8)
+_GROUPS[[Kind.NGRAM, Kind.HEADER, Kind.MARKUP]] = 1, 2, 3
+_UNCOUNTED = 4
+
+# About what fitting finds.
+_USUAL_SHARED_WEIGHT = 0.2
 
 
 class Weights(NamedTuple):
@@ -37,13 +37,17 @@ class Weights(NamedTuple):
 
 def unfitted(prior_log_odds: float) -> Weights:
     """What serves until the first fit lands: Naive Bayes, scaled by the message's size."""
-    return Weights(np.zeros(0, np.uint64), np.zeros(0), 1.0, prior_log_odds)
+    return Weights(np.zeros(0, np.uint64), np.zeros(0), _USUAL_SHARED_WEIGHT, prior_log_odds)
 
 
-def size_scaling(bag: Bag, known: Mask) -> Floats:
-    """For each entry, 1/sqrt(known features of its group in its message). `known` is by column."""
-    cells = _GROUPS[kinds_of(bag.keys)][bag.columns]
-    cells += bag.rows * _GROUP_COUNT
-    sizes = sum_by(cells, known[bag.columns], bag.size * _GROUP_COUNT)
-    scaling: Floats = (1 / np.sqrt(np.maximum(sizes, 1)))[cells]
+def size_groups(keys: Keys, known: Mask) -> Ints:
+    """The group in whose size each feature counts."""
+    return np.where(known, _GROUPS.take(kinds_of(keys)), np.int8(_UNCOUNTED))
+
+
+def size_scaling(rows: Ints, groups: Ints) -> Floats:
+    """For each entry of a bag, 1/sqrt(the entries of its group in its message)."""
+    cells = np.multiply(rows, _UNCOUNTED + 1, dtype=np.int64)
+    cells += groups
+    scaling: Floats = (1 / np.sqrt(np.maximum(np.bincount(cells), 1))).take(cells)
     return scaling
