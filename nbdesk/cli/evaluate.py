@@ -24,7 +24,7 @@ from nbdesk.core.evaluation.validation import FOLDS, Folds, Trial
 from nbdesk.core.message import HAM, LABEL_NAMES, SPAM, UNLABELLED, UNSURE, VERDICT_NAMES
 from nbdesk.core.model import Model
 from nbdesk.core.sample import Sampler
-from nbdesk.core.settings import METHODS, WEIGHTED, Settings
+from nbdesk.core.settings import METHODS, Settings
 from nbdesk.formats import model_file
 
 _TABLE_KEYS = (
@@ -120,7 +120,6 @@ def _cross_validate(model: Model, args: Namespace) -> tuple[Trial, list[Advice]]
             f"{args.model} was shared without its messages, so name a labelled SOURCE to test on."
         )
     counts = model.learned if saved.rich else count(model_file.read_messages(args.model), rich=True)
-    weighted = Model(counts, model.settings.with_method(WEIGHTED))
     sampler = Sampler()
     labels: list[int] = []
     marks = []
@@ -130,7 +129,7 @@ def _cross_validate(model: Model, args: Namespace) -> tuple[Trial, list[Advice]]
         labels += [message.label for message in labelled]
         marks.append(fingerprints(labelled))
 
-    folds = Folds(Model(counts, model.settings), sampler.sample(weighted))
+    folds = Folds(Model(counts, model.settings), sampler.sample)
     if not folds.possible:
         raise NbdeskError(
             f"{args.model} needs at least two different spam and two different ham to be evaluated."

@@ -46,7 +46,7 @@ class ScoredMessages(QAbstractTableModel):
             return None
         if role == _Role.ToolTipRole and section == SCORE_COLUMN:
             return self.tr("The chance of spam that the evaluation gave the message.")
-        names = self.tr("Label"), self.tr("P(spam)"), self.tr("Message")
+        names = self.tr("Label"), self.tr("Test P(spam)"), self.tr("Message")
         return names[section] if role == _Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:

@@ -22,7 +22,7 @@ class Fingerprints(QObject):
         self._declined = False
         self.values: Ints = np.zeros(0, dtype=np.int64)
         """By row id, as of the last `catch_up`."""
-        self._addresses = self.values
+        self._addresses: Ints = self.values
         pile.replaced.connect(self._forget)
 
     def catch_up(self) -> int:

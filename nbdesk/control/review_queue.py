@@ -45,7 +45,7 @@ class ReviewQueue(QObject):
         self._ranking_due = True
         self._ranking: Job | None = None
         self._searching: Job | None = None
-        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_BEFORE_RANKING_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._rank)
         pile.replaced.connect(lambda: self._narrow("", None))
         for signal in (pile.changed, self._own.changed, self._tables.changed):
@@ -148,7 +148,7 @@ class ReviewQueue(QObject):
     def _rank_soon(self) -> None:
         self._ranking_due = True
         if self.active and not self._timer.isActive():
-            self._timer.start()
+            self._timer.start(0 if self.current is None else _PAUSE_BEFORE_RANKING_MS)
 
     def _rank(self) -> None:
         self._ranking_due = True

@@ -60,7 +60,7 @@ def flips_found(messages, chance):
         table[index] = table[index]._replace(label=1 - table[index].label)
     model, sampler = Model(count([table], rich=True), Settings()), Sampler()
     sampler.offer(table)
-    trial = Folds(model, sampler.sample(model)).trial([WEIGHTED], lambda _: None)
+    trial = Folds(model, sampler.sample).trial([WEIGHTED], lambda _: None)
     listed = trial.positions[review.doubtful(trial.scores[WEIGHTED])[:LISTED]]
     return int(np.isin(flipped, listed).sum())
 

@@ -18,6 +18,7 @@ from nbdesk.core.evaluation.validation import (
 )
 from nbdesk.core.message import Message
 from nbdesk.core.model import Model
+from nbdesk.core.sample import Sample
 from nbdesk.core.settings import METHODS
 from nbdesk.core.spellings import Spellings
 from nbdesk.formats import sources
@@ -48,8 +49,7 @@ def learning_curve(progress: Progress, snapshot: Snapshot, method: str) -> list[
 def score_source(progress: Progress, snapshot: Snapshot, source: Source) -> Evaluation:
     model, ids = snapshot.model, snapshot.rows.labelled()
     if snapshot.weights_lag:
-        counts = recount(stage(progress, 0, 0.1), snapshot)
-        snapshot = snapshot._replace(counted=snapshot.rows, model=replace(model, learned=counts))
+        snapshot = _counted(stage(progress, 0, 0.1), snapshot)
         model = replace(snapshot.model, weights=refit(stage(progress, 0.1, 0.4), snapshot))
     learned = fingerprint_rows(stage(progress, 0.4, 0.5), snapshot.stored(ids))
     report = Report()
@@ -67,5 +67,14 @@ def score_source(progress: Progress, snapshot: Snapshot, source: Source) -> Eval
 
 
 def _folds(progress: Progress, snapshot: Snapshot) -> Folds:
-    model, sample = sample_table(progress, snapshot)
-    return Folds(Model(model.counts, snapshot.model.settings), sample)
+    counted = _counted(stage(progress, 0, 0.2), snapshot)
+
+    def take_sample(model: Model) -> Sample:
+        return sample_table(stage(progress, 0.2, 1), counted._replace(model=model))[1]
+
+    return Folds(counted.model, take_sample)
+
+
+def _counted(progress: Progress, snapshot: Snapshot) -> Snapshot:
+    model = replace(snapshot.model, learned=recount(progress, snapshot))
+    return snapshot._replace(counted=snapshot.rows, model=model)

@@ -42,12 +42,17 @@ class CurvePoint(NamedTuple):
 
 
 class Folds:
-    """Cross-validation of a table. `model` has counted all of it, and `sample` is the model's."""
+    """Cross-validation of a table. `model` has counted every kind of feature in all of it."""
 
-    def __init__(self, model: Model, sample: Sample) -> None:
-        self._counts, self._settings, self._sample = model.counts, model.settings, sample
-        self._folds = sample.folds(FOLDS)
-        self._tested = _representative(sample, model.counts.messages)
+    def __init__(self, model: Model, take_sample: Callable[[Model], Sample]) -> None:
+        self._counts, self._settings = model.counts, model.settings
+        rich = model.settings.with_method(WEIGHTED)
+        self._sample = self._counted = take_sample(Model(model.counts, rich))
+        if rich.fixed_list:
+            # A fixed list keeps some occurrences out of a sample, but they were counted too.
+            self._counted = take_sample(Model(model.counts, replace(rich, fixed_list=False)))
+        self._folds = self._sample.folds(FOLDS)
+        self._tested = _representative(self._sample, model.counts.messages)
 
     @property
     def possible(self) -> bool:
@@ -59,7 +64,7 @@ class Folds:
         log_odds = np.zeros((len(methods), len(self._folds)))
         for fold, held_out in self._held_out(progress):
             test = self._sample.where(held_out)
-            counts = self._counts.plus([test.tally().negated()])
+            counts = self._counts.plus([self._counted.where(held_out).tally().negated()])
             rest = self._sample.where(self._folds != fold)
             for row, method in zip(log_odds, methods, strict=True):
                 row[held_out] = self._trained(method, counts, rest).score_bag(test.bag)
@@ -72,10 +77,10 @@ class Folds:
         log_odds = np.zeros((len(_CURVE_STEPS), len(self._folds)))
         sizes: list[list[int]] = [[] for _ in _CURVE_STEPS]
         for _, held_out in self._held_out(progress):
-            test, rest = self._sample.where(held_out), self._sample.where(self._tested & ~held_out)
+            test = self._sample.where(held_out)
             for step, row, size in zip(_CURVE_STEPS, log_odds, sizes, strict=True):
-                part = rest.where(_one_in(step, rest))
-                tally = part.tally()
+                chosen = _one_in(step, self._sample, self._tested & ~held_out)
+                part, tally = self._sample.where(chosen), self._counted.where(chosen).tally()
                 counts = replace(self._counts, table=tally.table, messages=tally.messages)
                 row[held_out] = self._trained(method, counts, part).score_bag(test.bag)
                 size.append(len(part.labels))
@@ -139,10 +144,10 @@ def _representative(sample: Sample, class_sizes: Ints) -> Mask:
     return kept
 
 
-def _one_in(step: int, sample: Sample) -> Mask:
+def _one_in(step: int, sample: Sample, among: Mask) -> Mask:
     """That share of each class, never none. A smaller share is part of a larger one."""
     chosen = np.zeros(len(sample.labels), dtype=np.bool_)
     for label in (HAM, SPAM):
-        of_class = np.flatnonzero(sample.labels == label)
+        of_class = np.flatnonzero(among & (sample.labels == label))
         chosen[of_class[np.argsort(sample.fingerprints[of_class], kind="stable")[::step]]] = True
     return chosen

@@ -19,6 +19,7 @@ class AdviceList(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName(self.tr("Advice"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAutoFillBackground(False)
         self._shown: Sequence[Advice] | None = None
 
     def show_advice(self, advice: Sequence[Advice]) -> None:
@@ -39,6 +40,7 @@ class AdviceList(QScrollArea):
             lines.append(row(plain_label(self.tr("Nothing is amiss with the training table."))))
         column(page, *lines, None, margin=6).setSpacing(10)
         self.setWidget(page)
+        page.setAutoFillBackground(False)
 
     def _request(self, piece: Advice, description: str, _: bool = False) -> None:
         self.rows_requested.emit(piece.positions, description)

@@ -13,7 +13,9 @@ def scored_table(name: str, model: ScoredMessages) -> FastTable:
     table.setSelectionMode(FastTable.SelectionMode.SingleSelection)
     table.setItemDelegateForColumn(LABEL_COLUMN, LabelCell(table))
     table.setItemDelegateForColumn(SCORE_COLUMN, BarCell(table))
-    table.size_columns("spam___", ">99.99%___", None)
+    table.size_columns(
+        "spam___", str(model.headerData(SCORE_COLUMN, Qt.Orientation.Horizontal)), None
+    )
     return table
 
 

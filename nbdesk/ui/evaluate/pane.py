@@ -1,6 +1,4 @@
-"""The Evaluate pane: what was measured, and its parts side by side."""
-
-from typing import TYPE_CHECKING
+"""The Evaluate pane. Importing it imports pyqtgraph, so the window does so only at first use."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -16,14 +14,12 @@ from nbdesk.formats.options import ReadOptions
 from nbdesk.ui.evaluate.advice import AdviceList
 from nbdesk.ui.evaluate.message_table import MessagesDialog
 from nbdesk.ui.evaluate.methods import Methods
+from nbdesk.ui.evaluate.plot_tabs import PlotTabs
 from nbdesk.ui.evaluate.summary import Summary
 from nbdesk.ui.evaluate.threshold import ThresholdChooser
 from nbdesk.ui.prompts import Prompts
 from nbdesk.ui.theme import icon
 from nbdesk.ui.widgets import action, button, column, named, plain_label, row, shrinking_label
-
-if TYPE_CHECKING:
-    from nbdesk.ui.evaluate.plot_tabs import PlotTabs
 
 
 class EvaluatePane(QWidget):
@@ -37,7 +33,7 @@ class EvaluatePane(QWidget):
         tip = self.tr("Score every labelled message with a model that has not seen it")
         self.evaluate = action(
             self,
-            self.tr("Evaluate"),
+            self.tr("Evaluate the table"),
             self.evaluator.cross_validate,
             picture=icon("evaluate"),
             tip=tip,
@@ -55,22 +51,24 @@ class EvaluatePane(QWidget):
         self.details.addTab(self.methods, self.tr("Methods"))
         self.details.addTab(self.chooser, self.tr("Threshold"))
         self.details.addTab(self.advice, self.tr("Advice"))
-        self.plots: PlotTabs | None = None
+        self.plots = PlotTabs(controller, prompts)
         self._parts = QSplitter(childrenCollapsible=False)
-        self._parts.addWidget(self.summary)
-        self._parts.addWidget(self.details)
+        for part in (self.summary, self.details, self.plots):
+            self._parts.addWidget(part)
+        self._parts.setSizes([3900, 4300, 5400])
         self.notice = plain_label(wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.notice)
         self._stack.addWidget(self._parts)
-        tools = row(
-            button(self.evaluate), button(self.test), self.warning, self.status, grow=self.status
-        )
+        buttons = button(self.evaluate), button(self.test)
+        tools = row(*buttons, self.warning, self.status, grow=self.status)
+        self.setFocusProxy(buttons[1])
         tools.setSpacing(8)
         column(self, tools, self._stack, grow=self._stack)
 
         self.evaluator.changed.connect(self._refresh)
+        self.plots.currentChanged.connect(self._refresh)
         self.summary.cell_chosen.connect(self._list_cell)
         self.advice.rows_requested.connect(self.rows_requested)
 
@@ -118,13 +116,6 @@ class EvaluatePane(QWidget):
         title = self.tr("Advice ({0})") if result.advice else self.tr("Advice")
         self.details.setTabText(self.details.indexOf(self.advice), title.format(len(result.advice)))
         self.details.setTabVisible(self.details.indexOf(self.advice), not self._controller.frozen)
-        if self.plots is None:
-            from nbdesk.ui.evaluate.plot_tabs import PlotTabs
-
-            self.plots = PlotTabs(self._controller, self._prompts)
-            self.plots.currentChanged.connect(self._refresh)
-            self._parts.addWidget(self.plots)
-            self._parts.setSizes([3700, 4400, 5500])
         self.plots.show_scores(result, scores)
         self._stack.setCurrentWidget(self._parts)
 
@@ -158,7 +149,7 @@ class EvaluatePane(QWidget):
             )
         if result is None or result.trial or self.evaluator.declined:
             return self.tr(
-                "Press “Evaluate” to see how the model does on messages it has not seen."
+                "Evaluate the table to see how the model does on messages it has not seen."
             )
         needed = self.tr("An evaluation needs at least two different spam and two different ham.")
         return "\n".join([needed, *(self.advice.in_words(piece) for piece in result.advice)])

@@ -13,6 +13,8 @@ from nbdesk.control.evaluation import Result
 from nbdesk.core.evaluation.metrics import Scores
 from nbdesk.ui.widgets import column, shrinking_label
 
+pg.setConfigOption("antialias", True)
+
 
 class Plot(QWidget):
     """A subclass draws the scores in `draw`, and what the threshold moves in `follow`."""
@@ -26,7 +28,6 @@ class Plot(QWidget):
         self.canvas.setAccessibleName(title)
         self.canvas.setToolTip(tip)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.canvas.setAntialiasing(True)
         self.canvas.setMinimumHeight(100)
         self.chart = self.canvas.getPlotItem()
         self.chart.setMouseEnabled(False, False)

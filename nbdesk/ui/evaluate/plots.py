@@ -96,9 +96,9 @@ class Roc(Plot):
         tenths = [10.0**-n for n in range(8) if 10.0**-n > 2 * self._none]
         ticks = [(math.log10(p), f"{100 * p:g}%") for p in tenths]
         self.set_axis("bottom", math.log10(self._none), 0, [(math.log10(self._none), "0"), *ticks])
-        self.set_axis("left", 0, 1, _QUARTERS)
         if not math.isnan(scores.auc):
             blocked, caught = curves.roc(scores)
+            self._least_caught = caught[0]
             self.chart.plot(np.log10(blocked.clip(self._none)), caught, pen=self.pen(colour(SPAM)))
 
     def follow(self, result: Result, scores: Scores) -> None:
@@ -108,6 +108,9 @@ class Roc(Plot):
         confusion = scores.confusion(self.controller.settings)
         blocked = confusion.blocked / confusion.ham
         self._marker.setData([math.log10(max(blocked, self._none))], [confusion.recall])
+        # A good curve hugs the top, so the axis starts no lower than it must.
+        low = min(math.floor(5 * min(self._least_caught, confusion.recall)) / 5, 0.8)
+        self.set_axis("left", low, 1, ((p, f"{p:.0%}") for p in np.linspace(low, 1, 5)))
         text = self.tr("The dot is your threshold: it catches {0} and blocks {1}.")
         self.caption.setText(text.format(share(confusion.recall), share(blocked)))
 
@@ -175,7 +178,7 @@ class LearningCurve(Plot):
 
     def _why_none(self, result: Result) -> str:
         if result.source_name:
-            return self.tr("This plot comes from the training table. Press “Evaluate”.")
+            return self.tr("This plot needs the table to be evaluated, not a file.")
         if self.controller.settings.method in result.curves:
             return self.tr("This plot was stopped. Evaluate again to draw it.")
         return self.tr("Will more labelling help? Training on smaller tables to find out…")

@@ -22,6 +22,9 @@ class Summary(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.headline = plain_label(wrap=True, bold=True)
+        font = self.headline.font()
+        font.setPointSizeF(font.pointSizeF() * 1.1)
+        self.headline.setFont(font)
         self.cells: dict[tuple[int, int], QPushButton] = {}
         self._unsure_parts: list[QWidget] = []
         matrix = QGridLayout()
@@ -34,6 +37,7 @@ class Summary(QWidget):
                 matrix.addWidget(part, line, place)
             if verdict == UNSURE:
                 self._unsure_parts = parts
+        matrix.addWidget(plain_label(self.tr("Click a number to list its messages.")), 3, 0, 1, 4)
         self._statistics = QGridLayout()
         self._statistics.setVerticalSpacing(0)
         self.values: dict[str, QLabel] = {}
@@ -43,10 +47,8 @@ class Summary(QWidget):
         confusion = scores.confusion(settings)
         self.headline.setText(self._in_words(confusion))
         for (label, verdict), cell in self.cells.items():
-            number = int(confusion.table[label, verdict])
-            cell.setText(f"{number:,}")
+            cell.setText(f"{confusion.table[label, verdict]:,}")
             cell.setAccessibleDescription(cell.text())
-            cell.setEnabled(number > 0)
         for part in self._unsure_parts:
             part.setVisible(settings.unsure_above is not None)
         for name, value, meaning in figures(confusion, scores.auc):
@@ -64,7 +66,7 @@ class Summary(QWidget):
             ),
         ]
         if unsure := int(confusion.table[:, UNSURE].sum()):
-            lines.append(self.tr("Another {0:,} would be left as unsure.").format(unsure))
+            lines.append(self.tr("{0:,} messages would be left as unsure.").format(unsure))
         return "\n".join(lines)
 
     def _heading(self, verdict: int) -> QWidget:

@@ -22,9 +22,6 @@ class DoubtfulTab(QWidget):
         self.model = DoubtfulLabels(controller, self._evaluator, self)
         self.table = scored_table(self.tr("Doubtful labels"), self.model)
         self.view = EvidenceView(controller)
-        self.view.verdict.setToolTip(
-            self.tr("The current model's verdict. It has learned this label, so it leans to it.")
-        )
         self._shown_id: int | None = None
 
         tip = self.tr("The label is right: take the message off this list")
@@ -52,7 +49,14 @@ class DoubtfulTab(QWidget):
         buttons = map(button, (self.keep, self.flip, self.undo))
         tools = row(*buttons, self.status, button(self.again), grow=self.status)
         self.status.setIndent(8)
-        column(self, tools, splitter, grow=splitter)
+        note = shrinking_label()
+        note.setText(
+            self.tr(
+                "The list has the score from a model that had not seen the message. "
+                "The evidence is the current model's, which has learned the label and leans to it."
+            )
+        )
+        column(self, tools, splitter, note, grow=splitter)
         self.setFocusProxy(self.table)
         self._evaluator.changed.connect(self._refresh)
         self.model.decisions.made.connect(self._refresh)

@@ -17,6 +17,8 @@ class ReviewPane(QWidget):
         self.tabs.addTab(self.queue, self.tr("Review queue"))
         self.tabs.addTab(self.doubtful, self.tr("Doubtful labels"))
         self.tabs.tabBar().tabBarClicked.connect(self._open)
+        self.setFocusProxy(self.queue)
+        self.tabs.currentChanged.connect(lambda: self.setFocusProxy(self.tabs.currentWidget()))
         column(self, self.tabs, margin=0)
 
     def review(self, pile: Pile) -> None:

@@ -45,8 +45,8 @@ class QueueTab(QWidget):
         sources = [(self.tr("Unlabelled rows of the table"), 0), (self.tr("The batch"), 1)]
         self.source = choice_box(self.tr("Messages to review"), sources)
         self.source.currentIndexChanged.connect(self._activate)
-        self.search = search_box(self.tr("Offer only messages with… (Enter)"))
-        self.search.setMinimumWidth(200)
+        self.search = search_box(self.tr("Search, then Enter"))
+        self.search.setToolTip(self.tr("Offer only the messages that hold this text"))
         self.search.returnPressed.connect(self._search)
         self.search.textEdited.connect(self._widen)
 
@@ -77,6 +77,9 @@ class QueueTab(QWidget):
         self.source.setCurrentIndex(self._piles.index(pile))
 
     def showEvent(self, event: QShowEvent) -> None:
+        waiting = [pile for pile in self._piles if (pile.rows.labels == UNLABELLED).any()]
+        if waiting and self.queue.pile not in waiting:
+            self.show_pile(waiting[0])
         self._activate()
 
     def hideEvent(self, event: QHideEvent) -> None:
