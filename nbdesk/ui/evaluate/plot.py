@@ -32,7 +32,7 @@ class Plot(QWidget):
         self.chart = self.canvas.getPlotItem()
         self.chart.setMouseEnabled(False, False)
         self.chart.hideButtons()
-        self.chart.layout.setContentsMargins(2, 8, 16, 2)
+        self.chart.layout.setContentsMargins(2, 8, 20, 2)
         self.caption = shrinking_label()
         self.caption.setWordWrap(True)
         column(self, self.canvas, self.caption, grow=self.canvas, margin=2)
@@ -69,7 +69,7 @@ class Plot(QWidget):
     ) -> None:
         self.chart.getAxis(side).setTicks([list(ticks)])
         (self.chart.setXRange if side == "bottom" else self.chart.setYRange)(
-            low, high, padding=0.04
+            low, high, padding=0.05
         )
 
     def _redraw(self) -> None:
