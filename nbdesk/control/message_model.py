@@ -101,6 +101,13 @@ class MessageModel(QAbstractTableModel):
     def _label_data(self, line: _Line, role: int) -> Any:
         if role == LABEL:
             return line.label
+        if role == DISAGREES:
+            return line.disagrees
+        if role in (_Role.ToolTipRole, _Role.AccessibleDescriptionRole) and line.disagrees:
+            return self.tr(
+                "The model disagrees with this label.\n"
+                "After an evaluation, this mark is from a model that had not seen the message."
+            )
         if role != _Role.DisplayRole:
             return None
         name = label_name(line.label)
@@ -113,13 +120,6 @@ class MessageModel(QAbstractTableModel):
             return percent(line.log_odds)
         if role == BAR and not np.isnan(line.log_odds):
             return 2 * float(probability(line.log_odds)) - 1
-        if role == DISAGREES:
-            return line.disagrees
-        if role in (_Role.ToolTipRole, _Role.AccessibleDescriptionRole) and line.disagrees:
-            return self.tr(
-                "The model disagrees with this label.\n"
-                "After an evaluation, this mark is from a model that had not seen the message."
-            )
         return None
 
     def _line(self, row: int) -> _Line:

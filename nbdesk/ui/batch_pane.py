@@ -19,7 +19,7 @@ class BatchPane(MessageList):
     def __init__(self, controller: Controller, flows: TransferFlows) -> None:
         super().__init__(controller, controller.batch)
         self.table.setAccessibleName(self.tr("Verdicts"))
-        self.table.size_columns(self.tr("spam (by rule)") + "__", ">99.99%", None)
+        self.table.size_columns(self.tr("spam (by rule)") + "__", ">99.99%_____", None)
         self.filter.addItem(self.tr("Unsure"), UNSURE)
         self.mark_spam.setToolTip(self.tr("This is spam: learn from it (S)"))
         self.mark_ham.setToolTip(self.tr("This is ham: learn from it (H)"))

@@ -90,6 +90,7 @@ class ClassifyPane(QWidget):
         return Message(text, fields=values) if values or text.strip() else None
 
     def show_message(self, message: Message) -> None:
+        self._follow()
         for name, box in self.fields.items():
             box.setText(message.field(name))
         self.text.setPlainText(message.text)

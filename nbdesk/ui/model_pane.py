@@ -42,7 +42,7 @@ class ModelPane(WordList):
         table.setSelectionMode(FastTable.SelectionMode.SingleSelection)
         table.setItemDelegateForColumn(_FIGURES.index(Figure.SPAM_POSTERIOR), BarCell(self))
         table.size_columns(
-            None, *["00,000"] * 2, *["0.0000000"] * 2, "P(spam|w)__", *["P(ham|w)"] * 2
+            None, *["00,000"] * 2, *["0.0000000"] * 2, "P(spam|w)______", *["P(ham|w)"] * 2
         )
 
         self._matrix = MatrixModel(controller, self)

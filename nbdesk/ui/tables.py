@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QRect, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QApplication,
     QHeaderView,
     QStyle,
     QStyledItemDelegate,
@@ -16,10 +15,12 @@ from PySide6.QtWidgets import (
 
 from nbdesk.control.roles import BAR, DISAGREES, LABEL, Index
 from nbdesk.core.arrays import Ints, ranges
-from nbdesk.core.message import HAM, SPAM, UNLABELLED
-from nbdesk.ui.theme import colour, label_icon
+from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE
+from nbdesk.ui.theme import colour, icon, label_icon
 
 _MOST_SELECTIONS_KEPT = 200
+_WIDEST_NUMBER = " >99.99%"
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _Select = QItemSelectionModel.SelectionFlag
 
 
@@ -123,29 +124,43 @@ class FastTable(QTableView):
 
 
 class BarCell(QStyledItemDelegate):
-    """A number over a bar from the middle: left for ham, right for spam."""
+    """A number, and beside it a bar from the middle: left for ham, right for spam."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         if (bar := index.data(BAR)) is None:
             return
-        cell = option.rect.adjusted(2, 2, -2, -2)
-        length = round(abs(bar) * cell.width() / 2)
-        left = cell.center().x() - (length if bar < 0 else 0)
-        fill = colour(SPAM if bar > 0 else HAM, 0.3)
-        painter.fillRect(QRect(left, cell.top(), max(length, 1), cell.height()), fill)
+        selected = option.state & QStyle.StateFlag.State_Selected
+        ink = (option.palette.highlightedText() if selected else option.palette.text()).color()
+        number = QRect(option.rect)
+        number.setWidth(option.fontMetrics.horizontalAdvance(_WIDEST_NUMBER))
+        track = option.rect.adjusted(number.width() + 6, 5, -6, -5)
+        middle, length = track.center().x(), round(abs(bar) * track.width() / 2)
+        painter.save()
+        painter.setPen(ink)
+        painter.drawText(number, _RIGHT, index.data())
+        if track.width() > 0:
+            fill = ink if selected else colour(SPAM if bar > 0 else HAM, 0.7)
+            painter.fillRect(middle - length * (bar < 0), track.top(), length, track.height(), fill)
+            painter.fillRect(middle, track.top() - 2, 1, track.height() + 4, colour(UNSURE))
+        painter.restore()
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         if index.data(BAR) is not None:
-            option.displayAlignment = Qt.AlignmentFlag.AlignCenter
-        if index.data(DISAGREES):
-            warning = QStyle.StandardPixmap.SP_MessageBoxWarning
-            option.icon = QApplication.style().standardIcon(warning)
-            option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
+            option.text = ""
 
 
 class LabelCell(QStyledItemDelegate):
+    """A label with its icon, and a mark at the end if the model disagrees with it."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if index.data(DISAGREES):
+            selected = option.state & QStyle.StateFlag.State_Selected
+            mode = QIcon.Mode.Selected if selected else QIcon.Mode.Normal
+            icon("disagree").paint(painter, option.rect.adjusted(0, 3, -2, -3), _RIGHT, mode)
+
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         if (label := index.data(LABEL)) not in (None, UNLABELLED):

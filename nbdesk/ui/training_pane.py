@@ -36,7 +36,7 @@ class TrainingPane(MessageList):
         self._prompts = prompts
         self._editor = VocabularyEditor(controller, self)
         table = self.table
-        table.size_columns(self.tr("spam") + "__", ">99.99%___", None)
+        table.size_columns(self.tr("spam") + "_____", ">99.99%_____", None)
         table.doubleClicked.connect(self._open)
         table.horizontalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.horizontalHeader().customContextMenuRequested.connect(self._show_field_menu)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QSizePolicy,
     QSpinBox,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -108,7 +109,10 @@ def action(
             )
         ]
     )
-    if not isinstance(owner, QMainWindow):
+    if isinstance(owner, QTableView):
+        # Keys that are typed into a cell's editor are not meant for its table.
+        made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    elif not isinstance(owner, QMainWindow):
         made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     made.setToolTip((tip or made.iconText()) + (f" ({shortcut})" if shortcut else ""))

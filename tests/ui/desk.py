@@ -3,7 +3,7 @@
 from collections import deque
 
 from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -55,9 +55,16 @@ class Desk:
         """For each dialog to come: a button's text, a path to choose, or a function to work it."""
         self._answers.extend(answers)
 
+    def every_moment(self, look):
+        """Keep calling `look` while the test waits."""
+        self._watch.timeout.connect(look)
+
     def _attend(self):
         dialog = QApplication.activeModalWidget()
         if dialog is None or dialog in self._answering or self.window not in ancestors(dialog):
+            return
+        if not dialog.isActiveWindow():
+            dialog.activateWindow()
             return
         if isinstance(dialog, QMessageBox) and dialog.testAttribute(
             Qt.WidgetAttribute.WA_DeleteOnClose
@@ -87,7 +94,7 @@ class Desk:
             self._answering.remove(dialog)
 
     def settle(self):
-        """Wait for every answer to be used, and for all background work."""
+        """Wait for all dialogs and all background work."""
 
         def quiet():
             waiting = any(
@@ -97,13 +104,19 @@ class Desk:
                 if type(timer.parent()).__module__.startswith("nbdesk")
             )
             modal = QApplication.activeModalWidget()
-            return not (waiting or self.jobs.running or self._answers or modal)
+            return not (waiting or self.jobs.running or modal)
 
         QApplication.processEvents()
         self.qtbot.waitUntil(quiet, timeout=120_000)
-        if self.window.isVisible() and not self.window.isActiveWindow():
-            with self.qtbot.waitActive(self.window):
-                self.window.activateWindow()
+        assert not self._answers, "a dialog that was expected never came"
+        self.activate()
+
+    def activate(self):
+        """Without a window manager, nothing gives the keyboard back after a dialog or popup."""
+        handle = self.window.windowHandle()
+        if self.window.isVisible() and QApplication.focusWindow() is not handle:
+            handle.requestActivate()
+            self.qtbot.waitUntil(lambda: QApplication.focusWindow() is handle)
 
     # Clicks and keys
 
@@ -123,6 +136,12 @@ class Desk:
         menu.popup(self.window.pos())
         self.pick(action.text())
 
+    def context_menu(self, widget):
+        """Open it as the menu key does."""
+        at = widget.rect().center()
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, at, widget.mapToGlobal(at))
+        QApplication.sendEvent(widget, event)
+
     def pick(self, text):
         """Choose from the menu that is open."""
         menu = QApplication.activePopupWidget()
@@ -132,6 +151,7 @@ class Desk:
         self.settle()
 
     def press(self, keys, widget=None):
+        self.activate()
         if widget:
             widget.setFocus()
         QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
@@ -171,7 +191,7 @@ class Desk:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         at, copy = widget.mapTo(self.window, widget.rect().center()), Qt.DropAction.CopyAction
-        QApplication.sendEvent(self.window, QDragEnterEvent(at, copy, data, LEFT, PLAIN))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(at), copy, data, LEFT, PLAIN))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(at), copy, data, LEFT, PLAIN))
         self.settle()
 

@@ -1,0 +1,11 @@
+import pytest
+
+from nbdesk.control.jobs import Jobs
+
+
+@pytest.fixture
+def jobs(qapp):
+    """Real worker processes."""
+    made = Jobs()
+    yield made
+    made.close()

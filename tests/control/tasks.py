@@ -1,0 +1,28 @@
+"""Tasks for workers to import."""
+
+import os
+import time
+
+from nbdesk.core.errors import NbdeskError
+
+
+def echo(progress, value):
+    progress(0.5)
+    return os.getpid(), value
+
+
+def wait(progress, *_):
+    progress(0.5)
+    time.sleep(300)
+
+
+def refuse(progress):
+    raise NbdeskError("No.")
+
+
+def stumble(progress, text, *_):
+    raise ValueError(text)
+
+
+def die(progress, *_):
+    os._exit(1)
