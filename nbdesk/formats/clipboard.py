@@ -11,7 +11,7 @@ from nbdesk.formats.tables.formulas import unguarded
 from nbdesk.formats.tables.writing import csv_lines
 
 # A quote opens a cell only if another closes it at the cell's end. Otherwise it is text.
-_CELL = re.compile(r'(?:"((?:[^"]|"")*+)"(?=[\t\r\n]|\Z)|([^\t\r\n]*))(\t|\r\n?|\n|\Z)')
+_CELL = re.compile(r'(?:"((?>(?:[^"]|"")*))"(?=[\t\r\n]|\Z)|([^\t\r\n]*))(\t|\r\n?|\n|\Z)')
 
 
 def copied(messages: Sequence[Message], field_names: Sequence[str]) -> str:

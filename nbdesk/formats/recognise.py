@@ -71,9 +71,9 @@ ANY_HEADER = re.compile(rb"[\w.-]+:")
 MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From ")
 EMLX_START = re.compile(rb"\d{1,12} *\r?\n")
 CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-ARFF_START = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*+@(?:relation|attribute)\b", re.IGNORECASE)
+ARFF_START = re.compile(r"(?>(?:\s*+%[^\r\n]*+)*)\s*+@(?:relation|attribute)\b", re.IGNORECASE)
 MARKUP_START = re.compile(
-    r"(?:\s*+(?:<\?.*?\?>|<!--.*?-->))*+\s*<(!doctype\s+\w+|\w+)", re.IGNORECASE | re.DOTALL
+    r"(?>(?:\s*+(?:<\?.*?\?>|<!--.*?-->))*)\s*<(!doctype\s+\w+|\w+)", re.IGNORECASE | re.DOTALL
 )
 JSON_START = re.compile(r'[\s\[]*+\{\s*"[^"\n]*"\s*:|\s*+\[[\s\[]*+"[^"\n]*"\s*[,\]]')
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

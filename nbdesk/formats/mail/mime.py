@@ -14,8 +14,8 @@ from nbdesk.formats.decoding import clean, decode
 from nbdesk.formats.limits import UnreadableError
 
 # What may stand above the headers: a byte order mark, empty lines and mbox separators.
-PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\r?\n|>*From (?![ \t]*:)[^\n]*\n)*+")
-HEADER = re.compile(r"\n([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+)")
+PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?>(?:\r?\n|>*From (?![ \t]*:)[^\n]*\n)*)")
+HEADER = re.compile(r"\n([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?>(?:\n[ \t].*+)*))")
 CHARSET = re.compile(rb"charset=(?:3D)?[\"']?([\w-]+)")
 ENCODED_WORD = re.compile(r"=\?([^?\s]+)\?([bBqQ])\?([^?]*)\?=(?:\s+(?==\?))?")
 NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")

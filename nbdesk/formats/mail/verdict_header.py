@@ -6,7 +6,7 @@ from nbdesk.core.message import VERDICT_NAMES
 from nbdesk.formats.mail.mime import headers_end
 
 EARLIER = re.compile(rb"^x-nbdesk[ \t]*:.*\n?(?:[ \t].*\n?)*", re.IGNORECASE | re.MULTILINE)
-FROM_LINES = re.compile(rb"(?:>?From (?![ \t]*:).*\n)*+(?:[ \t].*\n)*+")
+FROM_LINES = re.compile(rb"(?>(?:>?From (?![ \t]*:).*\n)*)(?>(?:[ \t].*\n)*)")
 
 
 def with_verdict_header(raw: bytes, verdict: int, p_spam: float) -> bytes:

@@ -11,7 +11,7 @@ from nbdesk.formats.tables.rows import read_table
 
 ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 # A quote closes a value only before a comma or the end, so an unescaped apostrophe is text.
-VALUE = re.compile(r"""\s*+(?:(['"])((?:\\.|(?!\1\s*+(?:,|$)).)*+)\1\s*|([^,]*))(,|$)""")
+VALUE = re.compile(r"""\s*+(?:(['"])((?>(?:\\.|(?!\1\s*+(?:,|$)).)*))\1\s*|([^,]*))(,|$)""")
 ESCAPE = re.compile(r"\\(.)")
 ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
