@@ -21,6 +21,8 @@ from nbdesk.formats.model_parts import Saved
 from nbdesk.formats.store import EDITS
 
 _RECORD_INTERVAL_MS = 1000
+# A recovered workspace comes with a record of its own.
+_UNKNOWN = object()
 
 
 class Document(QObject):
@@ -186,6 +188,7 @@ class Document(QObject):
     ) -> None:
         old, self.workspace = self.workspace, workspace
         self.path, self._stamp, self.example = path, stamp, example
+        self._recorded = _UNKNOWN
         if old is not workspace:
             self.controller.close()
             for job in list(self.jobs.running):

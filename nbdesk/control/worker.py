@@ -60,6 +60,13 @@ def serve(connection: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)
+    with suppress(EOFError, OSError, KeyboardInterrupt):
+        while True:
+            _run_next(connection)
+
+
+def _run_next(connection: Connection) -> None:
+    task, arguments = receive(connection)
     last_report = 0.0
 
     def progress(fraction: float) -> None:
@@ -68,13 +75,7 @@ def serve(connection: Connection) -> None:
             last_report = time.monotonic()
             send(connection, (PROGRESS, fraction))
 
-    def run_next() -> None:
-        task, arguments = receive(connection)
-        send(connection, attempt(task, progress, *arguments))
-
-    with suppress(EOFError, OSError, KeyboardInterrupt):
-        while True:
-            run_next()
+    send(connection, attempt(task, progress, *arguments))
 
 
 def _end_with_parent() -> None:

@@ -25,8 +25,7 @@ def run(model_path: Path | None) -> int:
     application = QApplication(["nbdesk"])
     application.setDesktopFileName("nbdesk")
     _install_translations(application)
-    # A thread that feeds a worker must not keep the window waiting for the interpreter.
-    sys.setswitchinterval(0.001)
+    share_interpreter()
 
     home = platformdirs.user_state_path("nbdesk", appauthor=False)
     document = Document(Jobs(application), home)
@@ -41,6 +40,11 @@ def run(model_path: Path | None) -> int:
     window.show()
     QTimer.singleShot(0, window, lambda: window.start(model_path))
     return application.exec()
+
+
+def share_interpreter() -> None:
+    """Qt asks for the interpreter at every cell, and must not wait long for another thread."""
+    sys.setswitchinterval(0.0005)
 
 
 def error_dialogs(prompts: Prompts, log: Path) -> Callable[..., None]:

@@ -33,7 +33,7 @@ from nbdesk.formats.options import ReadOptions
 WORDS = ["free", "win", "lunch", "Café", "免费", "£100", "today!"]
 labels = st.sampled_from([SPAM, HAM, SPAM, HAM, UNLABELLED])
 messages = st.builds(
-    Message,
+    lambda *parts: Message(*parts),
     st.lists(st.sampled_from(WORDS), min_size=1, max_size=5).map(" ".join),
     labels,
     st.sampled_from([{}, {"hour": "5"}, {"hour": "6"}]),

@@ -99,7 +99,7 @@ class Desk:
         def quiet():
             waiting = any(
                 timer.isActive() and timer.isSingleShot()
-                for owner in (self.document, self.window.training, self.window.batch_dock)
+                for owner in (self.document, *self.window.docks.all)
                 for timer in owner.findChildren(QTimer)
                 if type(timer.parent()).__module__.startswith("nbdesk")
             )

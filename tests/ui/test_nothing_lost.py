@@ -34,7 +34,7 @@ CRASH = """if True:
         application.processEvents()
     if not document.controller.frozen:
         document.controller.add_messages([Message("win cash", 1), Message("at home", 0)])
-    document.controller.set_threshold(0.8)
+    document.controller.set_threshold(0.77)
     while not document.workspace.unsaved_at:
         application.processEvents()
         time.sleep(0.01)
@@ -43,7 +43,8 @@ CRASH = """if True:
 
 
 def crash(tmp_path, *model):
-    assert subprocess.run([sys.executable, "-c", CRASH, tmp_path / "home", *model]).returncode == 1
+    command = [sys.executable, "-c", CRASH, tmp_path / "home", *model]
+    assert subprocess.run(command, timeout=60).returncode == 1
 
 
 def start(desk, *answers):
@@ -65,7 +66,7 @@ def test_a_model_that_was_never_saved_is_offered_back_after_a_crash(open_desk, t
     assert "a new model" in desk.questions[0]
     start(desk, "Recover")
     assert cells(desk.window.training.table, 0, 2) == [("spam", "win cash"), ("ham", "at home")]
-    assert desk.window.classify.threshold.value() == 80
+    assert desk.window.classify.threshold.value() == 77
     assert desk.verdict("win").startswith(("Spam", "Ham"))
     assert desk.window.isWindowModified()
 
@@ -85,7 +86,7 @@ def test_recovered_changes_save_to_the_file_that_they_were_made_to(open_desk, tm
     start(desk, "Recover")
     desk.press("Ctrl+S")
     after = model_file.load(path).model
-    assert after.settings.threshold == 0.8
+    assert after.settings.threshold == 0.77
     assert (after.learned.messages - before.model.learned.messages == 1 - before.frozen).all()
 
 
