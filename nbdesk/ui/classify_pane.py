@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
@@ -12,6 +11,7 @@ from nbdesk.control.display import one_line
 from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.core.rules import PHRASE
 from nbdesk.ui.evidence_view import EvidenceView
+from nbdesk.ui.tab_order import tab_in_reading_order
 from nbdesk.ui.theme import label_icon
 from nbdesk.ui.widgets import (
     action,
@@ -133,8 +133,7 @@ class ClassifyPane(QWidget):
             parts += [plain_label(one_line(name, 20)), box]
         column(holder, row(*parts), margin=0)
         self._field_row.setWidget(holder)
-        for first, second in pairwise([self.view.table, *self.fields.values(), self.threshold]):
-            self.setTabOrder(first, second)
+        tab_in_reading_order([self])
         scroll_bar = self._field_row.horizontalScrollBar().sizeHint().height() * (len(names) > 4)
         self._field_row.setFixedHeight(holder.sizeHint().height() + scroll_bar)
         self._field_row.setVisible(bool(names))

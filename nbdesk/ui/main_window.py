@@ -60,8 +60,6 @@ class MainWindow(QMainWindow):
             [self.training_dock, self.classify_dock],
             [self.vocabulary_dock, self.model_dock],
         )
-        for dock in (*top, *words):
-            dock.pane()
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 740)))
         self.docks = Docks(
             self, top, words, [self.batch_dock, self.review_dock, self.evaluate_dock]
