@@ -8,6 +8,8 @@ Ints = NDArray[np.integer]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15
+
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The runs `start, start + 1, ...` of the given lengths, end to end."""
@@ -41,21 +43,30 @@ def locate(sorted_values: Ints, wanted: Ints) -> Ints:
 
 
 class KeyIndex:
-    """`locate` for many keys at once, most of them in one step through a hash table."""
+    """`locate` for many keys at once, through a hash table. Its own keys are distinct."""
 
-    def __init__(self, sorted_keys: Keys) -> None:
-        self._keys = sorted_keys
-        self._slots = np.full(4 << len(sorted_keys).bit_length(), -1, dtype=np.int32)
-        self._slots[self._slot_of(sorted_keys)] = np.arange(len(sorted_keys), dtype=np.int32)
+    def __init__(self, keys: Keys, depth: int = 0) -> None:
+        self._keys, self._bits = keys, len(keys).bit_length() + 1
+        self._mixer = np.uint64(pow(_GOLDEN_RATIO, depth + 1, 1 << 64))
+        self._slots = np.full(1 << self._bits, -1, dtype=np.int32)
+        slots, ids = self._slot_of(keys), np.arange(len(keys), dtype=np.int32)
+        self._slots[slots] = ids
+        # The few keys that lost their slot to another have a smaller table of their own.
+        displaced = np.flatnonzero(self._slots.take(slots) != ids)
+        self._displaced = np.append(displaced, -1)
+        self._overflow = KeyIndex(keys[displaced], depth + 1) if len(displaced) else None
 
     def _slot_of(self, keys: Keys) -> Ints:
-        return keys.view(np.int64) & (len(self._slots) - 1)
+        mixed = keys * self._mixer
+        mixed >>= np.uint64(64 - self._bits)
+        return mixed.view(np.int64)
 
     def locate(self, wanted: Keys) -> Ints:
         at: Ints = self._slots.take(self._slot_of(wanted)).astype(np.int64)
         if len(self._keys):
-            taken_by_another = np.flatnonzero((self._keys.take(at) != wanted) & (at >= 0))
-            at[taken_by_another] = locate(self._keys, wanted[taken_by_another])
+            taken = np.flatnonzero((self._keys.take(at) != wanted) & (at >= 0))
+            further = self._overflow.locate(wanted[taken]) if self._overflow else -1
+            at[taken] = self._displaced[further]
         return at
 
 

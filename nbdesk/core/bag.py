@@ -52,12 +52,17 @@ def bag_of(size: int, found: Sequence[Found], manual: Sequence[Floats] | None = 
         if manual is not None:
             means.append(np.add.reduceat(manual[index][order], entries) / repeats[-1])
 
+    # Only these outlive the call, and not the occurrences, which are many times the bag's size.
+    spellers = [sort.spell for sort in found]
+
     def spell(wanted: Ints) -> list[str]:
         parts = np.split(wanted, np.searchsorted(wanted, offsets[1:-1]))
         return [
             spelling
-            for sort, sample, offset, part in zip(found, samples, offsets, parts, strict=False)
-            for spelling in sort.spell(sample[part - offset])
+            for speller, sample, offset, part in zip(
+                spellers, samples, offsets, parts, strict=False
+            )
+            for spelling in speller(sample[part - offset])
         ]
 
     return Bag(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from nbdesk.core.parallel import in_parallel
 from nbdesk.core.spellings import Spellings
 
 # Merging costs as much as the vocabulary is large, but a waiting tally holds on to its whole batch.
-_TALLIES_PER_MERGE = 16
+_MOST_WAITING = 12
 
 
 class Tally(NamedTuple):
@@ -116,10 +115,12 @@ def tally(messages: Sequence[Message], *, rich: bool) -> Tally:
 
 
 def accumulate(counts: Counts, tallies: Iterable[Tally]) -> Counts:
-    rest = iter(tallies)
-    while waiting := list(islice(rest, _TALLIES_PER_MERGE)):
-        counts = counts.plus(waiting)
-    return counts
+    waiting: list[Tally] = []
+    for change in tallies:
+        waiting.append(change)
+        if len(waiting) == _MOST_WAITING or sum(len(t.keys) for t in waiting) > len(counts.keys):
+            counts, waiting = counts.plus(waiting), []
+    return counts.plus(waiting)
 
 
 def count(batches: Iterable[Sequence[Message]], *, rich: bool) -> Counts:

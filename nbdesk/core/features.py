@@ -178,7 +178,7 @@ def _header_features(headers: Text) -> Iterator[Found]:
     lines = Spans(starts, np.minimum(colons[np.searchsorted(colons, starts)] + 1, breaks[1:]))
     yield _spelled(Kind.HEADER, headers, lines.where(lines.ends > starts))._replace(spans=None)
 
-    line = np.searchsorted(starts, headers.words.starts, side="right") - 1
+    line = headers.words.stretches(breaks)
     # The subject's words are in the message's text, where a manual weight reaches them.
     name_hashes = headers.hashes(lines)
     is_subject = keyed(Kind.HEADER, name_hashes.copy()) == spelled_keys(Kind.HEADER, ["subject:"])
@@ -198,6 +198,6 @@ def _markup_features(markup: Text) -> Found:
     is_turn = (markup.codes == ord("<")) | (markup.codes == ord(">"))
     is_turn[markup.bounds] = True
     turns = np.flatnonzero(is_turn)
-    last_turn = turns[np.searchsorted(turns, markup.words.starts) - 1]
+    last_turn = turns[markup.words.stretches(turns)]
     inside = markup.words.where(markup.codes[last_turn] == ord("<"))
     return _spelled(Kind.MARKUP, markup, inside)._replace(spans=None)

@@ -38,6 +38,7 @@ _ENOUGH_HELD_OUT = 5000
 
 # The views of the counts: without one HAM message, without one SPAM message, and whole.
 _WHOLE = 2
+_RATIOS_AT_ONCE = 20_000
 
 
 class _Problem(NamedTuple):
@@ -79,8 +80,9 @@ def _fit_without(held_out: Mask, problem: _Problem) -> tuple[Weights, HeldOut]:
     model = _unlearned(problem.model, unseen)
     keys = model.counts.keys[problem.ids]
     known = model.vocabulary.active[problem.ids] & (kinds_of(keys) != Kind.FIELD)
-    ratios, holders = _log_ratios(model, problem.ids)
-    ratios *= known
+    pieces = np.array_split(problem.ids, len(problem.ids) // _RATIOS_AT_ONCE + 1)
+    ratios = np.hstack([_log_ratios(model, ids) for ids in pieces]) * known
+    holders = model.counts.holders.take(problem.ids, axis=1).sum(axis=0)
     # About the square root of a ratio scales a feature best, and the 1 keeps its weight finite.
     damping = (holders >= _LEAST_HOLDERS) / np.sqrt(np.abs(ratios[_WHOLE]) + 1)
 
@@ -110,8 +112,8 @@ def _unlearned(model: Model, sample: Sample) -> Model:
     return replace(model, learned=replace(counts, table=table, messages=messages))
 
 
-def _log_ratios(model: Model, ids: Ints) -> tuple[Floats, Floats]:
-    """The features' log likelihood ratios, of shape (views, features), and their holders."""
+def _log_ratios(model: Model, ids: Ints) -> Floats:
+    """Shape (views, features). A view that leaves out a feature's only holder gives it 0."""
     fractions = model.likelihoods.of(ids)
     whole, one_fewer = (
         np.log(fractions._replace(counts=counts).values.clip(np.finfo(np.float64).tiny))
@@ -123,7 +125,7 @@ def _log_ratios(model: Model, ids: Ints) -> tuple[Floats, Floats]:
         (one_fewer[SPAM] - whole[HAM]) * (holders > 1),
         whole[SPAM] - whole[HAM],
     ]
-    return np.array(ratios), holders
+    return np.array(ratios)
 
 
 def _inputs(

@@ -17,7 +17,7 @@ SENDER = "sender"
 DOMAIN = "domain"
 HOUR = "hour"
 
-BATCH_SIZE = 250_000
+BATCH_SIZE = 400_000
 
 
 class Message(NamedTuple):

@@ -23,6 +23,7 @@ from nbdesk.core.weights import Weights, unfitted
 
 # An index takes longer to build than fewer keys than this take to find without it.
 _WORTH_AN_INDEX = 20_000
+_TERMS_AT_ONCE = 16_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +106,12 @@ class Model:
         terms[-1] = 0
         return terms
 
+    def prepare_for_many(self) -> None:
+        """Work out all terms in order, which is quicker than a few at a time for each batch."""
+        ids = np.flatnonzero(self.vocabulary.active)
+        for start in range(0, len(ids), _TERMS_AT_ONCE):
+            self._terms(ids[start : start + _TERMS_AT_ONCE])
+
     def active_ids(self, keys: Keys) -> Ints:
         """The id of each key, or -1 if the vocabulary lacks it."""
         many = len(keys) >= _WORTH_AN_INDEX
@@ -130,6 +137,8 @@ class Model:
         """With their manual weights. The id -1 has a term of 0."""
         terms = Terms(self._remembered.take(ids), np.zeros((2, len(ids))))
         new = np.flatnonzero(np.isnan(terms.finite))
+        if not len(new):
+            return terms
         keys = self.counts.keys.take(ids[new])
         kinds, manual = kinds_of(keys), self.vocabulary.manual_weights(keys)
         if self.settings.rich:
@@ -139,8 +148,11 @@ class Model:
         for chosen, terms_of in ((~is_field, method.terms), (is_field, methods.field_terms)):
             at = new[chosen]
             found = terms_of(self, ids[at]).times(manual[chosen])
-            terms.finite[at], terms.zeros[:, at] = found
-            self._remembered[ids[at]] = np.where(found.zeros.any(axis=0), np.nan, found.finite)
+            terms.finite[at] = found.finite
+            if found.zeros.any():
+                terms.zeros[:, at] = found.zeros
+                found.finite[found.zeros.any(axis=0)] = np.nan
+            self._remembered[ids[at]] = found.finite
         return terms
 
     def sum_up(self, bag: Bag, terms: Terms, amounts: Floats) -> Terms:

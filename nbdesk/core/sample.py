@@ -8,23 +8,29 @@ from functools import cached_property
 
 import numpy as np
 
-from nbdesk.core.arrays import Ints, Mask, ranges
+from nbdesk.core.arrays import Ints, KeyIndex, Mask, ranges
 from nbdesk.core.bag import Bag
 from nbdesk.core.counts import Tally, tally_of
-from nbdesk.core.features import extract
+from nbdesk.core.features import NGRAM_REACH, extract
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message, in_batches
 from nbdesk.core.model import Model
 from nbdesk.core.parallel import in_parallel
 from nbdesk.core.text import fold
 
 MAX_MESSAGES = 50_000
-MAX_CHARACTERS = 80_000_000
+MAX_FEATURES = 20_000_000
+"""Summed over the messages, as `_likely_features` estimates them."""
 
 
 def fingerprint(message: Message) -> int:
     """Equal for duplicates: messages whose texts differ in case or outer white space at most."""
     data = fold(message.text).strip().encode(errors="replace")
     return zlib.crc32(data) << 31 ^ zlib.adler32(data)
+
+
+def _likely_features(message: Message) -> int:
+    """N-grams give about two distinct features a character, and the rest one in six."""
+    return 2 * min(len(message.text), NGRAM_REACH) + message.size // 6
 
 
 class Sampler:
@@ -35,7 +41,7 @@ class Sampler:
 
     def __init__(self) -> None:
         self._heaps: tuple[list[tuple[int, int, Message]], ...] = ([], [])
-        self._characters = 0
+        self._features = 0
         self._offered = 0
 
     def offer(self, messages: Iterable[Message]) -> None:
@@ -45,10 +51,11 @@ class Sampler:
                 continue
             entry = (-fingerprint(message), -self._offered, message)
             heapq.heappush(self._heaps[message.label], entry)
-            self._characters += message.size
+            self._features += _likely_features(message)
         ham, spam = self._heaps
-        while self._characters > MAX_CHARACTERS or len(ham) + len(spam) > MAX_MESSAGES:
-            self._characters -= heapq.heappop(ham if len(ham) >= len(spam) else spam)[2].size
+        while self._features > MAX_FEATURES or len(ham) + len(spam) > MAX_MESSAGES:
+            _, _, dropped = heapq.heappop(ham if len(ham) >= len(spam) else spam)
+            self._features -= _likely_features(dropped)
 
     def sample(self, model: Model) -> "Sample":
         """The messages kept, as features of `model`, which has counted them."""
@@ -97,13 +104,12 @@ class Sample:
 
 
 def _stacked(model: Model, messages: Sequence[Message]) -> Bag:
-    counts = model.counts
+    counts, index = model.counts, KeyIndex(model.counts.keys)
 
     def by_row(batch: Sequence[Message]) -> Bag:
         bag = model.bag(len(batch), extract(batch, rich=True))
         order = np.argsort(bag.rows.astype(np.uint16), kind="stable")
-        ids = np.searchsorted(counts.keys, bag.keys)
-        parts = (bag.rows, ids.take(bag.columns), bag.repeats)
+        parts = (bag.rows, index.locate(bag.keys).take(bag.columns), bag.repeats)
         rows, columns, repeats = (part.astype(np.int32).take(order) for part in parts)
         manual = None if bag.manual is None else bag.manual[order]
         return Bag(bag.size, counts.keys, rows, columns, repeats, spell, manual)

@@ -9,7 +9,8 @@ from nbdesk.core.sparse import Matrix
 
 _MAX_NEWTON_STEPS = 30
 _MAX_CG_STEPS = 25
-_TOLERANCE = 0.03
+_TOLERANCE = 0.05
+_MOST_INSIDE = 400
 
 
 class Inputs(NamedTuple):
@@ -37,14 +38,16 @@ class Inputs(NamedTuple):
 
 
 def solve(inputs: Inputs, signs: Floats, costs: Floats, offsets: Floats) -> Floats:
-    """The w that minimises |w|² + sum(cost * max(0, 1 - sign * (inputs @ w + offset))²)."""
+    """The w that minimises |w|² + sum(cost * max(0, 1 - sign * (inputs @ w + offset))²).
+
+    The costs are lowered if very many rows lie inside the margin.
+    """
     # The dense columns alone put most rows beyond the margin, where they cost no more time.
-    nothing = Matrix(
-        np.zeros(len(signs) + 1, np.int64), np.zeros(0, np.int64), np.zeros(0, "f4"), 0
-    )
-    start = _descend(
-        Inputs(nothing, inputs.dense), signs, costs, offsets, np.zeros(inputs.dense.shape[1])
-    )
+    dense_only = inputs._replace(sparse=Matrix.empty(len(signs)))
+    start = _descend(dense_only, signs, costs, offsets, np.zeros(dense_only.width))
+    # If they do not, the labels are noisy, and high costs would learn the noise, and slowly.
+    inside = (signs * (dense_only.times(start) + offsets) < 1) & (costs > 0)
+    costs = costs * _MOST_INSIDE / max(int(inside.sum()), _MOST_INSIDE)
     return _descend(inputs, signs, costs, offsets, np.append(np.zeros(inputs.sparse.width), start))
 
 
@@ -62,6 +65,7 @@ def _descend(
             break
         direction = -gradient
         direction[columns] = _newton_direction(active, costs[inside], gradient[columns])
+        del active
         gain = signs * inputs.times(direction)
         step = _best_step(weights, direction, slack, gain, costs)
         weights = weights + step * direction

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.core.arrays import Floats, Ints, ranges, sum_by
+from nbdesk.core.arrays import Floats, Ints, ranges
 
 _BLOCK_ENTRIES = 200_000
 
@@ -19,6 +19,12 @@ class Matrix(NamedTuple):
     columns: Ints
     values: NDArray[np.float32]
     width: int
+
+    @classmethod
+    def empty(cls, height: int) -> "Matrix":
+        return cls(
+            np.zeros(height + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32), 0
+        )
 
     def times(self, vector: Floats) -> Floats:
         single, sums = vector.astype(np.float32), np.zeros(len(self.starts) - 1)
@@ -33,18 +39,23 @@ class Matrix(NamedTuple):
         for rows, entries in blocks(self.starts):
             products = np.repeat(vector[rows], lengths[rows])
             products *= self.values[entries]
-            sums += sum_by(self.columns[entries], products, self.width)
+            np.add.at(sums, self.columns[entries], products)
         return sums
 
     def part(self, rows: Ints) -> tuple["Matrix", Ints]:
         """These rows without their zeros and empty columns, and the columns that are left."""
         lengths = np.diff(self.starts)[rows]
-        entries = ranges(self.starts[rows], lengths)
-        filled = np.flatnonzero(self.values.take(entries) != 0)
-        starts = np.searchsorted(filled, np.append(0, np.cumsum(lengths)))
-        entries = entries.take(filled)
-        used, columns = used_columns(self.columns.take(entries), self.width)
-        return Matrix(starts, columns.astype(np.int64), self.values.take(entries), len(used)), used
+        columns, values = np.empty(lengths.sum(), np.int32), np.empty(lengths.sum(), np.float32)
+        starts, size = np.zeros(len(rows) + 1, dtype=np.int64), 0
+        for block, _ in blocks(np.append(0, np.cumsum(lengths))):
+            entries = ranges(self.starts[rows[block]], lengths[block])
+            filled = np.flatnonzero(self.values.take(entries) != 0)
+            starts[1:][block] = size + np.searchsorted(filled, np.cumsum(lengths[block]))
+            entries, place = entries.take(filled), slice(size, size + len(filled))
+            columns[place], values[place] = self.columns.take(entries), self.values.take(entries)
+            size = place.stop
+        used, renumbered = used_columns(columns[:size], self.width)
+        return Matrix(starts, renumbered, values[:size], len(used)), used
 
 
 def used_columns(columns: Ints, width: int) -> tuple[Ints, Ints]:

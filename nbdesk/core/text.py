@@ -36,6 +36,8 @@ _BASE = 0x9E3779B97F4A7C15
 _SCRAMBLE = np.uint64(0xD6E8FEB86659FD93)
 _LONGEST_POLYNOMIAL = 64
 
+_MOST_POWERS_KEPT = 1 << 20
+
 
 class Spans(NamedTuple):
     """Half-open ranges of positions in a `Text`, in reading order."""
@@ -45,6 +47,11 @@ class Spans(NamedTuple):
 
     def where(self, chosen: Mask | Ints) -> "Spans":
         return Spans(self.starts[chosen], self.ends[chosen])
+
+    def stretches(self, edges: Ints) -> Ints:
+        """In which stretch between two neighbouring edges each span starts."""
+        spans_per_stretch = np.diff(np.searchsorted(self.starts, edges))
+        return np.repeat(np.arange(len(spans_per_stretch)), spans_per_stretch)
 
 
 def fold(text: str) -> str:
@@ -127,8 +134,7 @@ class Text:
 
     def rows(self, spans: Spans) -> Ints:
         """The text in which each span starts."""
-        spans_per_text = np.diff(np.searchsorted(spans.starts, self.bounds))
-        return np.repeat(np.arange(len(spans_per_text)), spans_per_text)
+        return spans.stretches(self.bounds)
 
     def spell(self, spans: Spans) -> list[str]:
         string = self.string
@@ -150,7 +156,8 @@ class Text:
     def _polynomial(self) -> tuple[Keys, Keys]:
         """Prefix sums of code * base^position, and the powers that move a span to position 0."""
         size = len(self.codes)
-        powers, inverse_powers = _powers(max(size, 4096).bit_length())
+        usual = size < _MOST_POWERS_KEPT
+        powers, inverse_powers = _kept_powers(1 << size.bit_length()) if usual else _powers(size)
         sums = np.zeros(size + 1, dtype=np.uint64)
         np.multiply(self.codes, powers[:size], out=sums[1:])
         return np.cumsum(sums, out=sums), inverse_powers
@@ -180,12 +187,14 @@ def plain_words(text: str) -> list[str]:
     return batch.spell(batch.words)
 
 
-@cache
-def _powers(bits: int) -> tuple[Keys, Keys]:
-    """The first 2^bits powers of the base and of its inverse, modulo 2^64."""
-    base, inverse = (np.full(1 << bits, x, np.uint64) for x in (_BASE, pow(_BASE, -1, 1 << 64)))
+def _powers(count: int) -> tuple[Keys, Keys]:
+    """The first powers of the base and of its inverse, modulo 2^64."""
+    base, inverse = (np.full(count, x, np.uint64) for x in (_BASE, pow(_BASE, -1, 1 << 64)))
     inverse[0] = 1
     return np.cumprod(base, out=base), np.cumprod(inverse, out=inverse)
+
+
+_kept_powers = cache(_powers)
 
 
 def _folded(texts: Sequence[str]) -> tuple[Ints, Ints]:

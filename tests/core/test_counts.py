@@ -76,3 +76,9 @@ def test_a_model_sent_to_another_process_scores_the_same():
 @given(st.lists(st.text("abé中", max_size=4)), st.text("abé中", max_size=2))
 def test_searching_spellings(strings, part):
     assert Spellings.of(strings).containing(part).tolist() == [part in s for s in strings]
+
+
+def test_patterns_keep_capitals_digits_and_marks():
+    spellings = count([[Message("WIN £50 Straße", SPAM)]], rich=True).spellings.tolist()
+    assert {"[ XXX ]", "[X £99]", "[9 Xxx]", "win ", "ss"} <= set(spellings)
+    assert " " not in spellings

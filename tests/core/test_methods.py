@@ -133,3 +133,18 @@ def test_a_sender_seen_only_in_ham_never_counts_toward_spam(method):
     table += [Message("hello", HAM, {"sender": "once"}), Message("hi", SPAM, {"sender": "bad"})]
     model = trained(table, method)
     assert p_spam(model, "", sender="once") <= p_spam(model, "")
+
+
+@pytest.mark.parametrize(("method", "smoothing"), [("weighted", 1), ("multinomial", 0)])
+def test_a_model_prepared_for_many_messages_scores_as_it_would_have(method, smoothing):
+    queries = [*SEVEN, Message("offer " + " ".join(map(str, range(25_000))))]
+    plain, prepared = (trained(SEVEN, method, smoothing=smoothing) for _ in range(2))
+    prepared.prepare_for_many()
+    one_by_one = [plain.score([message])[0] for message in queries[:-1]]
+    assert prepared.score(queries)[:-1] == pytest.approx(one_by_one)
+
+
+def test_weighted_smooths_its_features_by_a_tenth_and_its_fields_in_full():
+    model = trained(HOURS)
+    ids = np.array([word_id(model, "note"), model.counts.spellings.tolist().index("hour=5")])
+    assert model.likelihoods.of(ids).added.tolist() == [0.1, 1]
