@@ -66,11 +66,6 @@ def spamassassin(folder):
     return Corpus("SpamAssassin", messages, [raw for raw, _ in files], is_mail=True)
 
 
-def bodies(mail):
-    """Mail as a table of texts would hold it: without headers, markup or fields."""
-    return of_texts(f"{mail.name} bodies", [Message(m.text, m.label) for m in mail.messages])
-
-
 def write_texts(folder, path, count):
     """A CSV file whose messages each join two random SMS of one class."""
     messages = sms(folder).messages
