@@ -20,12 +20,11 @@ from nbdesk.control.display import (
 )
 from nbdesk.core.explanation import Evidence, Explanation
 from nbdesk.core.keys import Kind, kind_of
-from nbdesk.core.message import HAM, SPAM, UNSURE
+from nbdesk.core.message import HAM, SPAM, UNSURE, Message
 from nbdesk.core.model import Model
 from nbdesk.core.settings import BERNOULLI, MULTINOMIAL, TUTORIAL
 from nbdesk.core.verdicts import by_score
-from nbdesk.core.word_table import learned_weights
-from nbdesk.core.working import Products, log_product, products
+from nbdesk.core.working import Own, Products, log_product, own_evidence, products
 
 _MOST_LISTED = 40
 _CLASSES = (SPAM, HAM)
@@ -59,10 +58,10 @@ class Arithmetic(QObject):
             [*lines, f"P({label_name(SPAM)} | {name}) = {bayes} = <b>{posterior}</b>"]
         )
 
-    def verdict(self, found: Explanation) -> str:
+    def verdict(self, message: Message, found: Explanation) -> str:
         """From the prior to the verdict."""
         rich = self._model.settings.rich
-        steps = [*(self._sum_steps(found) if rich else self._product_steps(found))]
+        steps = [*(self._sum_steps(message, found) if rich else self._product_steps(found))]
         steps.append((self.tr("Decide"), self._decision(found)))
         return "".join(f"<h4>{n}. {title}</h4>{body}" for n, (title, body) in enumerate(steps, 1))
 
@@ -144,7 +143,7 @@ class Arithmetic(QObject):
             return number(value)
         return f"{counts[label]:,} / ({counts[SPAM]:,} + {counts[HAM]:,}) = {number(value)}"
 
-    def _sum_steps(self, found: Explanation) -> Iterable[tuple[str, str]]:
+    def _sum_steps(self, message: Message, found: Explanation) -> Iterable[tuple[str, str]]:
         start = self.tr(
             "The method works in log odds. From the priors, {0} and {1}, and from the table it "
             "has learned to start at {2}."
@@ -153,40 +152,48 @@ class Arithmetic(QObject):
         yield self.tr("Start"), _lines([start.format(*priors, signed(found.baseline))])
 
         note = self.tr(
-            "A feature's evidence is ln(likelihood in spam / likelihood in ham) × its learned "
-            "weight, scaled down in a longer message. A word also gathers its share from the "
-            "pairs and character runs that cover it."
+            "A feature's own evidence is ln(likelihood in spam / likelihood in ham) × its learned "
+            "weight × a scale, which is smaller in a longer message and holds any manual weight. "
+            "A word also gathers a share from each pair and run of characters that covers it."
         )
         listed, rest = found.evidence[:_MOST_LISTED], found.evidence[_MOST_LISTED:]
+        owns = own_evidence(self._model, message, [piece.key for piece in listed])
         rows = [
-            [_isolated(feature_name(piece.key, piece.spelling)), *parts, signed(piece.contribution)]
-            for piece, parts in zip(listed, self._own_parts(listed), strict=True)
+            [
+                _isolated(feature_name(piece.key, piece.spelling)),
+                *self._own_and_gathered(piece, owns.get(piece.key)),
+                signed(piece.contribution),
+            ]
+            for piece in listed
         ]
         if rest:
             others = self.tr("{0:,} others").format(len(rest))
             rows.append([others, "", "", signed(sum(piece.contribution for piece in rest))])
-        heading = [self.tr("Word"), self.tr("Log ratio"), self.tr("Weight"), self.tr("Evidence")]
+        heading = [self.tr("Word"), self.tr("Its own"), self.tr("Gathered"), self.tr("Evidence")]
         yield (
             self.tr("Weigh each word"),
             _lines([note]) + table(heading, rows) + self._ignored(found),
         )
 
-        score, evidence = number(found.log_odds), signed(found.log_odds - found.baseline)
-        yield self.tr("Add up"), _lines([f"{number(found.baseline)} {evidence} = {score}"])
+        score, evidence = (
+            number(found.log_odds),
+            f"{found.log_odds - found.baseline:+.3f}".replace("-", "−"),
+        )
+        yield (
+            self.tr("Add up"),
+            _lines([f"{signed(found.baseline)} {evidence[0]} {evidence[1:]} = {score}"]),
+        )
         result = f"1 / (1 + e<sup>{number(-found.log_odds)}</sup>) = "
         result += f"<b>{escape(percent(found.log_odds))}</b>"
         yield self.tr("Turn it into a probability"), _lines([f"P({label_name(SPAM)}) = {result}"])
 
-    def _own_parts(self, pieces: Sequence[Evidence]) -> list[list[str]]:
-        """Each feature's log ratio and learned weight, of which an unknown word has neither."""
-        ids = self._model.active_ids(np.array([piece.key for piece in pieces], dtype=np.uint64))
-        known = ids[ids >= 0]
-        likelihoods = self._model.likelihoods.of(known).values
-        parts = zip(
-            likelihoods[SPAM], likelihoods[HAM], learned_weights(self._model, known), strict=True
-        )
-        cells = ([f"ln({number(s)} / {number(h)})", number(weight)] for s, h, weight in parts)
-        return [next(cells) if feature_id >= 0 else ["", ""] for feature_id in ids]
+    def _own_and_gathered(self, piece: Evidence, own: Own | None) -> list[str]:
+        """A word that the vocabulary lacks has only what it gathers."""
+        if own is None:
+            return ["", signed(piece.contribution)]
+        ratio = f"ln({number(own.likelihoods[SPAM])} / {number(own.likelihoods[HAM])})"
+        product = f"{ratio} × {number(own.weight)} × {number(own.scale)} = {signed(own.evidence)}"
+        return [product, signed(round(piece.contribution - own.evidence, 9))]
 
     def _ignored(self, found: Explanation) -> str:
         names = [

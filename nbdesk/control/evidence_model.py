@@ -1,6 +1,7 @@
 """An explanation as a Qt table: the baseline, each contribution, then what was ignored."""
 
 import math
+from html import escape
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
@@ -43,6 +44,8 @@ class EvidenceModel(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         line = self._lines[index.row()]
         if index.column() == FEATURE_COLUMN:
+            if role == _Role.ToolTipRole:
+                return f"<qt>{escape(self._name(line))}</qt>"
             return self._name(line) if role == _Role.DisplayRole else None
         if isinstance(line, Ignored):
             ignored = self.tr("ignored: {0}").format(state_name(line.reason))

@@ -7,6 +7,7 @@ process, and cancelling it kills the process. Threads are for work that numpy do
 import logging
 import multiprocessing
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -19,6 +20,8 @@ from nbdesk.core.errors import NbdeskError
 
 _log = logging.getLogger(__name__)
 _MOST_IDLE_WORKERS = 2
+# A worker that has done more than this holds on to too much memory to be kept.
+_LONGEST_BRIEF_JOB_S = 3
 
 
 class Job:
@@ -37,6 +40,7 @@ class Job:
         """A job with a title is shown to the user, with its progress and a Cancel button."""
         self.routine = False
         """It started by itself, so any job that the user asked for is shown before it."""
+        self.began = time.monotonic()
         self.fraction = 0.0
         self.done, self.failed, self.cancelled = done, failed, cancelled
         self.worker: _Worker | None = None
@@ -74,6 +78,7 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.running: list[Job] = []
+        self._workers: list[_Worker] = []
         self._idle: list[_Worker] = []
         self._threads: list[threading.Thread] = []
         self._reported.connect(self._hear, Qt.ConnectionType.QueuedConnection)
@@ -103,17 +108,16 @@ class Jobs(QObject):
             self.running.remove(job)
             if job.worker:
                 job.worker.process.kill()
-                job.worker.process.join()
             if job.cancelled:
                 job.cancelled()
             self.changed.emit()
 
     def close(self) -> None:
         """End every job, without its callbacks, and every worker."""
-        workers = [*self._idle, *(job.worker for job in self.running if job.worker)]
         self.running, self._idle = [], []
-        for each in workers:
+        for each in self._workers:
             each.process.kill()
+        for each in self._workers:
             each.process.join()
         for thread in self._threads:
             thread.join()
@@ -137,11 +141,18 @@ class Jobs(QObject):
                 self._reported.emit(job, *outcome)
 
         if not in_thread:
-            self._idle = [each for each in self._idle if each.process.is_alive()]
-            job.worker = self._idle.pop() if self._idle else _Worker()
+            job.worker = self._free_worker()
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         self._threads.append(threading.Thread(target=run, daemon=True))
         self._threads[-1].start()
+
+    def _free_worker(self) -> _Worker:
+        self._workers = [each for each in self._workers if each.process.is_alive()]
+        self._idle = [each for each in self._idle if each in self._workers]
+        if self._idle:
+            return self._idle.pop()
+        self._workers.append(_Worker())
+        return self._workers[-1]
 
     def _hear(self, job: Job, kind: int, value: Any) -> None:
         if not job.running:
@@ -151,11 +162,11 @@ class Jobs(QObject):
                 job.fraction = value
                 return
             self.running.remove(job)
-            if job.worker and kind == DONE and len(self._idle) < _MOST_IDLE_WORKERS:
+            brief = time.monotonic() - job.began < _LONGEST_BRIEF_JOB_S
+            if job.worker and kind == DONE and brief and len(self._idle) < _MOST_IDLE_WORKERS:
                 self._idle.append(job.worker)
             elif job.worker:
                 job.worker.process.kill()
-                job.worker.process.join()
             if isinstance(value, Crash):
                 _log.error("A job failed:\n%s", value.args[0])
             (job.done if kind == DONE else job.failed)(value)

@@ -1,5 +1,6 @@
 """A verdict as a student would work it out: a product of factors for each class."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from nbdesk.core.arrays import Floats, Ints, locate
 from nbdesk.core.explanation import Explanation
+from nbdesk.core.features import extract
 from nbdesk.core.keys import Kind, kinds_of
 from nbdesk.core.message import Message
 from nbdesk.core.model import Model
 from nbdesk.core.settings import BERNOULLI, METHODS, MULTINOMIAL, TUTORIAL
+from nbdesk.core.word_table import learned_weights
 
 
 class Products(NamedTuple):
@@ -57,6 +60,33 @@ def log_product(factors: Floats, powers: Floats) -> Floats:
     with np.errstate(divide="ignore"):
         logs: Floats = np.log(factors[:, powers > 0]) @ powers[powers > 0]
     return logs
+
+
+class Own(NamedTuple):
+    """Under `weighted`, a feature's evidence before any word gathers or is given some."""
+
+    likelihoods: Floats
+    weight: float
+    scale: float
+    evidence: float
+
+
+def own_evidence(model: Model, message: Message, keys: Sequence[int]) -> dict[int, Own]:
+    """For those of the message's features with these keys that the vocabulary has."""
+    bag = model.bag(1, extract([message], rich=True))
+    terms, amounts = model.weigh(bag)
+    ids = model.active_ids(bag.keys)
+    # With one message, the bag's entries are its columns, in the same order.
+    at = np.flatnonzero(np.isin(bag.keys, np.array(keys, np.uint64)) & (ids >= 0))
+    manual = np.where(kinds_of(bag.keys) == Kind.WORD, 1, model.vocabulary.manual_weights(bag.keys))
+    owns = map(
+        Own,
+        model.likelihoods.of(ids[at]).values.T,
+        learned_weights(model, ids[at]),
+        (amounts * manual)[at],
+        (amounts * terms.finite)[at],
+    )
+    return dict(zip(bag.keys[at].tolist(), owns, strict=True))
 
 
 def side_by_side(model: Model, message: Message) -> dict[str, float]:

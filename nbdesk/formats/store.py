@@ -8,7 +8,7 @@ the old address.
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +93,9 @@ class Store:
         if database := self._segments.pop(segment, None):
             database.close()
         for path in self.folder.glob(f"{segment}.db*"):
-            path.unlink(missing_ok=True)
+            # Windows refuses while a killed worker still has it open. It then goes with the folder.
+            with suppress(OSError):
+                path.unlink()
 
     @contextmanager
     def _segment(self, segment: int) -> Iterator[sqlite3.Connection]:

@@ -35,6 +35,7 @@ class ClassifyPane(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
+        self._given = Message("")
         self.view = EvidenceView(controller)
         self.text = self.view.text
         self.text.setReadOnly(False)
@@ -87,9 +88,16 @@ class ClassifyPane(QWidget):
     def message(self) -> Message | None:
         values = {name: box.text() for name, box in self.fields.items() if box.text().strip()}
         text = typed_text(self.text)
-        return Message(text, fields=values) if values or text.strip() else None
+        message = (
+            self._given._replace(text=text, fields=values)
+            if text == self._given.text
+            else Message(text, fields=values)
+        )
+        return message if values or text.strip() else None
 
     def show_message(self, message: Message) -> None:
+        """A mail's headers and HTML count too, until its text is changed."""
+        self._given = message._replace(text=message.text.replace("\r\n", "\n"))
         self._follow()
         for name, box in self.fields.items():
             box.setText(message.field(name))

@@ -71,6 +71,7 @@ class MainWindow(QMainWindow):
         self.classify.text.setAcceptDrops(False)
 
         self.model.holders_requested.connect(self._show_holders)
+        self.training.explanation_requested.connect(self.classify.show_message)
         self.classify.added.connect(self.training.reveal)
         self.flows.classified.connect(partial(self.docks.show, self.batch_dock))
         self.prompts.noted.connect(self.status.note)

@@ -2,10 +2,16 @@
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from nbdesk.control.controller import Controller
-from nbdesk.control.message_model import LABEL_COLUMN, SCORE_COLUMN, MessageModel
+from nbdesk.control.message_model import (
+    FIRST_FIELD,
+    LABEL_COLUMN,
+    SCORE_COLUMN,
+    TEXT_COLUMN,
+    MessageModel,
+)
 from nbdesk.control.pile import Pile
 from nbdesk.core.arrays import Ints
 from nbdesk.core.message import HAM, SPAM, UNLABELLED
@@ -49,6 +55,7 @@ class MessageList(QWidget):
         self.listing.cleared.connect(self._clear_controls)
         self.table.selectionModel().selectionChanged.connect(self._enable_actions)
         self.model.modelReset.connect(self._enable_actions)
+        self.model.modelReset.connect(self._fit_columns)
         self.row_actions = [self.mark_spam, self.mark_ham, self.unmark]
         """Those that need a selection, and a model that can be trained."""
 
@@ -69,6 +76,18 @@ class MessageList(QWidget):
         usable = self.table.selectionModel().hasSelection() and not self.controller.frozen
         for each in self.row_actions:
             each.setEnabled(usable)
+
+    def _fit_columns(self) -> None:
+        """The text takes the room that is left, unless fields would leave it too little."""
+        header = self.table.horizontalHeader()
+        crowded = self.model.columnCount() > FIRST_FIELD + 1
+        if crowded != header.stretchLastSection():
+            header.setStretchLastSection(crowded)
+            modes = QHeaderView.ResizeMode
+            header.setSectionResizeMode(
+                TEXT_COLUMN, modes.Interactive if crowded else modes.Stretch
+            )
+            header.resizeSection(TEXT_COLUMN, self.fontMetrics().averageCharWidth() * 48)
 
     def _clear_controls(self) -> None:
         self._typing.stop()

@@ -50,7 +50,10 @@ class MethodBar(QWidget):
         self.smoothing = named(
             QDoubleSpinBox(decimals=3, maximum=MAX_SMOOTHING, singleStep=0.1),
             self.tr("Smoothing"),
-            self.tr("Added to every count, so that a word unseen in a class does not rule it out."),
+            self.tr(
+                "Added to every count, so that a word unseen in a class does not rule it out.\n"
+                "The weighted method adds a tenth of it, since most of its features are rare."
+            ),
         )
         self.prior_kind = choice_box(
             self.tr("Prior"),

@@ -3,8 +3,8 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeySequence, QPalette
 from PySide6.QtWidgets import QMenu
 
 from nbdesk.control.controller import Controller
@@ -21,13 +21,16 @@ from nbdesk.ui.message_dialog import MessageDialog
 from nbdesk.ui.message_list import MessageList
 from nbdesk.ui.prompts import Prompts
 from nbdesk.ui.theme import icon
-from nbdesk.ui.widgets import action, button, column, row, shrinking_label
+from nbdesk.ui.widgets import action, button, column, plain_label, row, shrinking_label
 
 MOST_ROWS_BY_CLIPBOARD = 20_000
 _Key = QKeySequence.StandardKey
 
 
 class TrainingPane(MessageList):
+    explanation_requested = Signal(object)
+    """A `Message`."""
+
     def __init__(self, controller: Controller, prompts: Prompts) -> None:
         super().__init__(controller, controller.table)
         self.table.setAccessibleName(self.tr("Training table"))
@@ -51,11 +54,12 @@ class TrainingPane(MessageList):
         self.delete = action(
             table, self.tr("Delete"), self._delete, _Key.Delete, "Backspace", picture=icon("delete")
         )
+        self.explain = action(table, self.tr("Explain in the classify pane"), self._explain, "E")
         self.copy = action(table, self.tr("Copy rows"), self._copy, _Key.Copy)
         self.paste = action(table, self.tr("Paste rows"), self._paste, _Key.Paste)
         tip = self.tr("Add a column such as sender or hour, whose values count as evidence")
         self.add_field = action(table, self.tr("Add field…"), self._add_field, tip=tip)
-        self.row_actions += [self.edit, self.delete, self.copy]
+        self.row_actions += [self.edit, self.delete, self.explain, self.copy]
         self.show_all = action(self, self.tr("Show all"), self.listing.clear)
 
         self.summary = shrinking_label()
@@ -69,7 +73,10 @@ class TrainingPane(MessageList):
             self.filter,
             grow=self.search,
         )
-        footer = row(self.summary, self._show_all, button(self.add_field), grow=self.summary)
+        note = plain_label(self.tr("P(spam) is from the current model"))
+        note.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        note.setToolTip(self.tr("It has learned from these rows. Evaluate gives fair figures."))
+        footer = row(self.summary, self._show_all, note, button(self.add_field), grow=self.summary)
         column(self, tools, table, footer, grow=table)
         self.listing.changed.connect(self._summarise)
         self._summarise()
@@ -98,6 +105,10 @@ class TrainingPane(MessageList):
             after = self._ask(self.tr("Edit the message"), before)
             if after and after != before:
                 self.controller.edit_message(row_id, after)
+
+    def _explain(self) -> None:
+        if (row_id := self.current_id()) is not None:
+            self.explanation_requested.emit(self.pile.message(row_id))
 
     def _ask(self, title: str, message: Message) -> Message | None:
         dialog = MessageDialog(title, message, self.controller.settings.field_names, self)

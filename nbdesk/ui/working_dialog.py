@@ -26,7 +26,7 @@ class WorkingDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         column(self, self.page, buttons, grow=self.page, margin=8)
-        self.resize(660, 640)
+        self.resize(720, 660)
         judge.changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -52,7 +52,7 @@ class WorkingDialog(QDialog):
                 [label_name(verdict) for verdict in verdicts],
             ]
             title = self.tr("Under {0}").format(model.settings.method)
-            html = f"<h3>{title}</h3>{Arithmetic(model).verdict(found)}"
+            html = f"<h3>{title}</h3>{Arithmetic(model).verdict(message, found)}"
             # A shared model of a plain method lacks what `weighted` needs.
             if model.weights or not self._controller.frozen:
                 html += (

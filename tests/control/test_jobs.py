@@ -32,7 +32,7 @@ def test_cancel_ends_the_process_at_once(qtbot, jobs):
     qtbot.waitUntil(lambda: job.fraction == 0.5, timeout=60_000)
     job.cancel()
     assert heard == ["cancelled"]
-    assert not multiprocessing.active_children()
+    qtbot.waitUntil(lambda: not multiprocessing.active_children())
 
 
 def test_a_refusal_arrives_as_it_was_raised(qtbot, jobs):

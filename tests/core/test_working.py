@@ -8,7 +8,7 @@ from nbdesk.core.keys import Kind, spelled_keys
 from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.core.settings import Edit, Field, Settings
 from nbdesk.core.training import train
-from nbdesk.core.working import products
+from nbdesk.core.working import own_evidence, products
 
 texts = st.lists(st.sampled_from("abcd"), max_size=5).map(" ".join)
 fields = st.sampled_from([{}, {"hour": "1"}, {"hour": "2"}])
@@ -31,3 +31,13 @@ def test_the_products_that_a_student_would_write_give_the_score(method, a, prior
     logs = products(model, found).logs
     expected = -np.inf if logs[SPAM] == -np.inf else logs[SPAM] - logs[HAM]
     assert found.log_odds == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_features_own_evidence_is_the_product_that_is_shown():
+    table = [Message("win cash now!", SPAM), Message("lunch now", HAM)] * 2
+    model, question = train([table], Settings()), Message("win lunch!")
+    keys = [piece.key for piece in explain(model, question).evidence]
+    owns = own_evidence(model, question, keys).values()
+    assert len(owns) >= 3
+    for (ham, spam), weight, scale, evidence in owns:
+        assert evidence == pytest.approx(np.log(spam / ham) * weight * scale)

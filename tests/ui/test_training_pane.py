@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from nbdesk.control.roles import DISAGREES
 from nbdesk.core.message import HAM, SPAM, Message
+from tests.formats.helpers import INPUTS
 from tests.ui.desk import LEFT, cells, retype
 
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -178,3 +179,11 @@ def test_a_long_message_with_odd_line_ends_survives_its_editor(desk, pane):
     desk.settle()
     assert pane.pile.message(7) == Message(text, HAM)
     assert len(cells(pane.table, TEXT)[7]) < 300
+
+
+def test_a_mail_is_explained_with_the_score_that_its_row_has(desk, pane):
+    desk.import_(INPUTS / "thunderbird")
+    desk.click_row(pane.table, 1)
+    desk.press("E")
+    assert desk.verdict().endswith(" " + cells(pane.table, SCORE)[1])
+    assert pane.table.columnWidth(TEXT) > 250
