@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nbdesk.cli.main import COMMANDS, dispatch
 from nbdesk.core.errors import NbdeskError
+from nbdesk.core.memory import reuse_freed_memory
 
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
@@ -25,6 +26,7 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    reuse_freed_memory()
     if sys.argv[1:] and sys.argv[1] in COMMANDS:
         _tune_for_batches()
     return dispatch(sys.argv[1:], _open_window)
@@ -34,9 +36,6 @@ def _tune_for_batches() -> None:
     # Messages come by the hundred thousand and form no cycles, so seldom look for any.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # Once glibc has seen so large a block freed, it reuses the memory of each batch's arrays
-    # instead of returning it to the system, to be zeroed again for the next.
-    bytes(30 << 20)
 
 
 def _open_window(model_path: Path | None) -> int:

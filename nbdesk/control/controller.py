@@ -134,7 +134,8 @@ class Controller(QObject):
             )
 
     def _relabel(self, title: str, ids: Ints, label: int) -> None:
-        ids = ids[self.table.rows.labels[ids] != label]
+        # In order, a million ids reach their rows several times faster than as a table sorts them.
+        ids = np.sort(ids[self.table.rows.labels[ids] != label].astype(np.int32))
         if len(ids):
             labels = np.full(len(ids), label, dtype=np.int8)
             self._push(title, ids, Rows(self.table.rows.addresses[ids], labels), self.settings)

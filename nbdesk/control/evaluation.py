@@ -76,7 +76,7 @@ class Evaluator(QObject):
         rows, then = self._controller.table.rows, result.snapshot
         if _for_any_method(self._controller.settings) != _for_any_method(then.model.settings):
             return True
-        return rows is not then.rows and any(side.size for side in rows.changes_since(then.rows))
+        return rows is not then.rows and bool(rows.differing(then.rows).any())
 
     def unedited(self, result: Result, ids: Ints) -> Mask:
         """Whether each row still holds the message that was evaluated."""

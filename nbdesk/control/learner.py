@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from nbdesk.control.jobs import Job, Jobs
@@ -78,9 +79,8 @@ class Learner(QObject):
 
     def _count(self) -> None:
         rows = self._rows
-        changes = rows.changes_since(self._counted)
-        if sum(side.size for side in changes) <= _MOST_ROWS_AT_ONCE:
-            gone, come = (self._store.get(*side) for side in changes)
+        if np.count_nonzero(rows.differing(self._counted)) <= _MOST_ROWS_AT_ONCE:
+            gone, come = (self._store.get(*side) for side in rows.changes_since(self._counted))
             if sum(message.size for message in gone + come) <= _MOST_CHARACTERS_AT_ONCE:
                 if self._counting:
                     self._counting.abandon()

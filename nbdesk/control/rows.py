@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbdesk.control.worker import Progress
-from nbdesk.core.arrays import Ints
+from nbdesk.core.arrays import Ints, Mask
 from nbdesk.core.message import Message, in_batches
 from nbdesk.formats.store import WHOLE, Store
 
@@ -56,12 +56,17 @@ class Rows(NamedTuple):
         rows.addresses[ids], rows.labels[ids] = values
         return rows, old
 
+    def differing(self, earlier: "Rows") -> Mask:
+        """The rows that would be counted otherwise than they were in `earlier`."""
+        earlier = earlier if earlier.size == self.size else earlier.padded(self.size)
+        differ: Mask = (self.labels != earlier.labels) | (self.addresses != earlier.addresses)
+        return differ & ((self.labels >= 0) | (earlier.labels >= 0))
+
     def changes_since(self, earlier: "Rows") -> tuple["Rows", "Rows"]:
         """The labelled messages to unlearn and to learn, to get from `earlier` to here."""
-        earlier = earlier if earlier.size == self.size else earlier.padded(self.size)
-        differ = (self.labels != earlier.labels) | (self.addresses != earlier.addresses)
-        gone, come = (np.flatnonzero(differ & (rows.labels >= 0)) for rows in (earlier, self))
-        return earlier.at(gone), self.at(come)
+        ids = np.flatnonzero(self.differing(earlier))
+        before, after = earlier.at(ids[ids < earlier.size]), self.at(ids)
+        return before.at(before.labelled()), after.at(after.labelled())
 
 
 class Stored(NamedTuple):

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from nbdesk.core.errors import NbdeskError
+from nbdesk.core.memory import reuse_freed_memory
 
 Progress = Callable[[float], None]
 """Every task takes one first, and calls it with how far it has come, from 0 to 1."""
@@ -58,6 +59,7 @@ def receive(connection: Connection) -> Any:
 
 def serve(connection: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    reuse_freed_memory()
     if hasattr(os, "nice"):
         os.nice(5)
     with suppress(EOFError, OSError, KeyboardInterrupt):

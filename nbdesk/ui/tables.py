@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from nbdesk.control.roles import BAR, DISAGREES, LABEL, Index
-from nbdesk.core.arrays import Ints, ranges
+from nbdesk.core.arrays import Ints
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE
 from nbdesk.ui.theme import colour, icon, label_icon
 
@@ -74,10 +74,9 @@ class FastTable(QTableView):
     def selected_rows(self) -> Ints:
         """From the selection's ranges, because `selectedRows` takes seconds."""
         selection = self.selectionModel().selection()
-        parts = [(part.top(), part.height()) for part in map(selection.at, range(selection.size()))]
-        starts, lengths = np.array(parts, dtype=np.int64).reshape(-1, 2).T
         chosen = np.zeros(self.model().rowCount(), dtype=np.bool_)
-        chosen[ranges(starts, lengths)] = True
+        for part in map(selection.at, range(selection.size())):
+            chosen[part.top() : part.bottom() + 1] = True
         return np.flatnonzero(chosen)
 
     def go_to(self, row: int) -> None:

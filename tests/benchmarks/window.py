@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QApplication
 from nbdesk.control.document import Document
 from nbdesk.control.jobs import Jobs
 from nbdesk.control.transfers import Transfers
+from nbdesk.core.memory import reuse_freed_memory
 from nbdesk.formats.options import ReadOptions
 from nbdesk.ui.app import share_interpreter
 from nbdesk.ui.main_window import MainWindow
@@ -120,6 +121,7 @@ def main():
     parser.add_argument("--rows", type=int, default=1_000_000)
     args = parser.parse_args()
     application = QApplication()
+    reuse_freed_memory()
     share_interpreter()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
