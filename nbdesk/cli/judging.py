@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import DOMAIN, SENDER, Message
@@ -55,15 +55,13 @@ def wanted_fields(model: Model) -> tuple[str, ...]:
     return settings.field_names
 
 
-def read_for(model: Model, args: Namespace, *, keep_cells: bool = False) -> Iterator[list[Message]]:
+def read_for(model: Model, args: Namespace, **options: Any) -> Iterator[list[Message]]:
     """The sources' messages with the fields that the model wants, and without labels."""
     # `filter` reads no source, and starts sooner without the readers.
     from nbdesk.cli.sources import read_sources
 
     fields = wanted_fields(model)
-    return read_sources(
-        args.sources, args, optional_fields=fields, ignore_labels=True, keep_cells=keep_cells
-    )
+    return read_sources(args.sources, args, optional_fields=fields, ignore_labels=True, **options)
 
 
 def judge(model: Model, messages: Sequence[Message]) -> Judgements:

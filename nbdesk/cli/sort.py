@@ -10,6 +10,8 @@ from nbdesk.cli.output import harmless
 from nbdesk.cli.sources import add_source_options
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.parallel import in_parallel
+from nbdesk.formats import limits
+from nbdesk.formats.report import Report
 from nbdesk.formats.sorting import existing_outputs, sort_into
 
 
@@ -26,7 +28,8 @@ def run(args: Namespace) -> int:
     model = judging.load_model(args)
     if not args.force and (existing := existing_outputs(args.output)):
         raise NbdeskError(f"{existing[0]} already exists; give --force to replace it.")
-    batches = judging.read_for(model, args, keep_cells=True)
+    reports: list[Report] = []
+    batches = judging.read_for(model, args, reports=reports, keep_cells=True)
     judged = (
         entry
         for batch in in_parallel(partial(judging.judge, model), batches)
@@ -35,4 +38,5 @@ def run(args: Namespace) -> int:
     report = sort_into(args.output, judged, replace=args.force, sources=args.sources)
     print(harmless(f"{args.output}: {' '.join(report.lines())}"), file=sys.stderr)
     # A script may delete the source next, so it must hear of any message that was not copied.
-    return 1 if report.missing else 0
+    unread = any(limits.EXCESSES & read.skipped.keys() for read in reports)
+    return 1 if report.missing or unread else 0

@@ -50,14 +50,22 @@ def add_source_options(parser: ArgumentParser) -> None:
 
 
 def read_sources(
-    paths: Iterable[str | Path], args: Namespace, **overrides: Any
+    paths: Iterable[str | Path],
+    args: Namespace,
+    reports: list[Report] | None = None,
+    **overrides: Any,
 ) -> Iterator[list[Message]]:
-    """The messages of each source in turn. `overrides` are fields of ReadOptions."""
+    """The messages of each source in turn. `overrides` are fields of ReadOptions.
+
+    `reports` receives the report of each source.
+    """
     options = replace(_options(args), **overrides)
     # Results that scroll by on the terminal are their own sign of progress.
     terminal = sys.stderr.isatty() and not ("format" in args and sys.stdout.isatty())
     for path in map(Path, paths):
         report = Report()
+        if reports is not None:
+            reports.append(report)
         try:
             for batch in sources.read(path, options, report):
                 if terminal:

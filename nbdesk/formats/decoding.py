@@ -52,6 +52,8 @@ def decode(data: bytes, charset: str = "", *, guess: bool = True) -> str:
             if guess and codec is None and (run := NON_LATIN_RUN.search(data)):
                 line = data.rfind(b"\n", 0, run.start()) + 1
                 codec = _codec(guess_encoding(data[line : run.start() + 2048]) or "")
+    elif codec.name.startswith("utf-16") and data.startswith(WIDE_MARKS):
+        codec = codecs.lookup("utf-16")
     text = codec.decode(data, "replace")[0] if codec else data.decode("cp1252", "replace")
     return clean(text)
 

@@ -13,6 +13,10 @@ SHEET_CELLS = 100_000_000
 
 MIME_DEPTH = 30
 MIME_PARTS = 5_000
+TOO_DEEP = f"nested more than {MIME_DEPTH} parts deep"
+TOO_MANY_PARTS = f"made of more than {MIME_PARTS:,} parts"
+# The reasons for skipping that leave a real message unread.
+EXCESSES = frozenset({TOO_LARGE, TOO_DEEP, TOO_MANY_PARTS})
 
 # The characters of one mail that are kept.
 TEXT_LENGTH = 1_000_000

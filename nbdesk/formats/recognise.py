@@ -9,7 +9,7 @@ from nbdesk.core.message import Message
 from nbdesk.formats import plain_text
 from nbdesk.formats.limits import UnreadableError
 from nbdesk.formats.mail import readers as mail
-from nbdesk.formats.mail.mime import headers_end, headers_start
+from nbdesk.formats.mail.mime import USUAL_HEADERS, headers_end, headers_start
 from nbdesk.formats.reading import Reading
 from nbdesk.formats.sms_backup import read_sms_backup
 from nbdesk.formats.tables import delimited
@@ -18,6 +18,7 @@ from nbdesk.formats.tables.json_rows import read_json, read_json_lines
 from nbdesk.formats.tables.rows import read_table
 
 HEAD_SIZE = 1 << 16
+LONG_HEAD_SIZE = 1 << 20
 
 
 class Format(NamedTuple):
@@ -62,11 +63,7 @@ FOREIGN = {
 }
 FOREIGN_START = re.compile(b"|".join(b"(%b)" % start for start in FOREIGN.values()), re.DOTALL)
 WORKBOOK_MEMBER = re.compile(rb"xl/|opendocument\.spreadsheet")
-MAIL_HEADER = re.compile(
-    rb"^(from|to|cc|subject|date|received|return-path|delivered-to|message-id|mime-version"
-    rb"|content-type|reply-to|x-[\w-]+):",
-    re.IGNORECASE | re.MULTILINE,
-)
+MAIL_HEADER = re.compile(rb"^(%b):" % USUAL_HEADERS, re.IGNORECASE | re.MULTILINE)
 ANY_HEADER = re.compile(rb"[\w.-]+:")
 MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From ")
 EMLX_START = re.compile(rb"\d{1,12} *\r?\n")
@@ -135,6 +132,8 @@ def _mail_format(head: bytes, suffix: str) -> Format | None:
 def _text_format(reading: Reading) -> Format:
     with reading.text() as file:
         head = file.read(HEAD_SIZE)
+        if head.count("\n") < 2:
+            head += file.read(LONG_HEAD_SIZE)
     suffix, split = reading.path.suffix.lower(), reading.options.split
     if CONTROL.search(head, 0, 10) and len(CONTROL.findall(head)) * 20 > len(head):
         raise UnreadableError("not text, a table or mail")

@@ -45,3 +45,11 @@ def test_mail_that_has_left_its_source_fails_the_sort(cli, tmp_path):
     cli("train", "-o", path, INPUTS / "seven-messages.csv", "--spam", source)
     source.unlink()
     assert "Left out 1" in cli("sort", path, path, "-o", tmp_path / "sorted").complaint
+
+
+def test_mail_past_a_limit_fails_the_sort(cli, model, tmp_path):
+    deep = HEAD + b"deep\n" + b"Content-Type: message/rfc822\n\n" * 40
+    (tmp_path / "mail").write_bytes(deep + HAM_MAIL)
+    outcome = cli("sort", model(), tmp_path / "mail", "-o", tmp_path / "sorted")
+    assert outcome.status == 1 and "nested" in outcome.err
+    assert (tmp_path / "sorted" / "ham.mbox").read_bytes() == HAM_MAIL

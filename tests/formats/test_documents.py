@@ -29,6 +29,13 @@ def test_a_workbook_gives_every_sheet_of_messages(tmp_path):
     assert report.places["a sheet with no column of messages"] == ["About"]
 
 
+def test_sheets_called_spam_and_ham_label_their_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        workbook.add_worksheet("Spam").write("A1", "Win a prize")
+        workbook.add_worksheet("Ham").write("A1", "See you soon")
+    assert pairs(tmp_path / "a.xlsx") == BOTH
+
+
 def test_a_stray_cell_in_the_far_corner_does_not_exhaust_memory(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
         sheet = workbook.add_worksheet()
@@ -60,6 +67,10 @@ def test_opendocument(tmp_path):
         '{"text": "Win a prize", "label": "spam"}\n\n{"text": "See you soon", "label": "ham"}\n',
         '[["spam", "Win a prize"], ["ham", "See you soon"]]',
         '{"spam": ["Win a prize"], "ham": ["See you soon"]}',
+        '{"spam": [{"text": "Win a prize"}], "ham": [{"text": "See you soon"}]}',
+        '{"ok": true, "result": {"rows": [["spam", "Win a prize"], ["ham", "See you soon"]]}}',
+        '{"name": "Ours", "text": ["Win a prize", "See you soon"], "label": [1, 0]}',
+        '{"msg_1": {"sms": "Win a prize", "spam": 1}, "msg_2": {"sms": "See you soon", "spam": 0}}',
         '{"text": ["Win a prize", "See you soon"], "label": [1, 0]}',
         '{"text": {"0": "Win a prize", "1": "See you soon"}, "label": {"0": 1, "1": 0}}',
         '{"columns": ["text", "label"], "data": [["Win a prize", 1], ["See you soon", 0]]}',

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nbdesk.core.errors import NbdeskError
+from nbdesk.core.message import HAM
 from nbdesk.formats import limits
 from nbdesk.formats.mail import mbox as mbox_format
 from nbdesk.formats.mail import parse_mail
@@ -37,7 +38,7 @@ def test_what_the_standard_library_writes_is_read_back(subject, body, filename, 
 
 def test_a_blank_plain_part_gives_way_to_html_whose_links_are_kept():
     written = EmailMessage()
-    written.set_content(" \n")
+    written.set_content(" \u200c\n")
     html = (
         "<title>Unseen</title><!-- <p>nor this</p> --><TABLE><td>One</td><td>T<i>w</i>o\nlines</td>"
         '<a title="a > b" HREF="https://example.com/?a=1&amp;b=2">3 < 4 &euro;</a>'
@@ -54,6 +55,11 @@ def test_a_blank_plain_part_gives_way_to_html_whose_links_are_kept():
         (b"Subject: A\r\n long\r\n\r\nB\r\nC", "A long\nB\nC"),
         (b"Subject: A\r\rB", "A\nB"),
         (b"Subject: A\nNo empty line here", "A\nNo empty line here"),
+        (b"To: a@b\nSubject: A\nNo empty line\n\nEnd", "A\nNo empty line\n\nEnd"),
+        (b"Content-Transfer-Encoding: base64\n\nT25lIA==\ndHdvLg==\n", "\nOne two."),
+        (b"Content-Type: text/plain; charset=utf-16\n\n\xfe\xff\0A", "\nA"),
+        (b"Content-Type: text/html\n\n<a href = HTTP://a.example>A", "\nA\nHTTP://a.example"),
+        (b"Content-Type: multipart/mixed; boundary=b\n\n--b\r\n\r\nA\r\n--b\r\n\r\nB", "\nA\nB"),
         (b"Just some words\n\nand more", "\nJust some words\n\nand more"),
         (b"Note: no headers here\nat all\n\nEnd", "\nat all\n\nEnd"),
         (b"Subject: caf\xe9\n\n\xa35\0", "café\n£5"),
@@ -96,7 +102,19 @@ def test_giveaway_headers_change_nothing(header):
     assert parse_mail(mail(headers=header + "\n")) == parse_mail(mail())
 
 
-@pytest.mark.parametrize("tag", ["[SPAM]", "***SPAM***", "{Spam?}", "[spam 7.5]", "SPAM:"])
+@pytest.mark.parametrize(
+    "tag",
+    [
+        "[SPAM]",
+        "***SPAM***",
+        "{Spam?}",
+        "[spam 7.5]",
+        "SPAM:",
+        "[***SPAM***]",
+        "[!!SPAM]",
+        "[Possible-Spam]",
+    ],
+)
 def test_a_filters_subject_tag_changes_nothing(tag):
     assert parse_mail(mail(f"{tag} Spam recipes")) == parse_mail(mail("Spam recipes"))
 
@@ -142,6 +160,7 @@ def test_mail_past_a_limit_is_reported_and_the_rest_read(tmp_path, monkeypatch):
 def test_separators_are_found_across_blocks(tmp_path, monkeypatch, block_size):
     monkeypatch.setattr(mbox_format, "BLOCK_SIZE", block_size)
     body = "From 9:30 we meet\nand talk.\n\nFrom me to you\nNote: bring tea"
+    body += "\n\nFrom John\nPS: and cake\n\nFrom Monday 9:00\nhttp://example.com"
     path = write(tmp_path / "box", mbox(*(mail(n, body) for n in range(5))))
     assert [message.text for message in read(path)] == [f"{n}\n{body}" for n in range(5)]
 
@@ -161,3 +180,22 @@ def test_outlook_messages(tmp_path, body):
     assert message.text == "Für dich\nGrüße"
     assert message.fields == {"sender": "ann@example.com", "domain": "example.com", "hour": "10"}
     assert "spam" not in message.headers
+
+
+def test_spamassassins_report_gives_way_to_the_original():
+    headers = "X-Spam-Flag: YES\nContent-Type: multipart/mixed; boundary=b\n"
+    body = (
+        "--b\n\nThis is possible spam.\n--b\nContent-Type: message/rfc822; x-spam-type=original\n"
+        f"Content-Disposition: attachment\n\n{mail().decode()}\n--b--"
+    )
+    assert parse_mail(mail(body=body, headers=headers)) == parse_mail(mail())
+
+
+@pytest.mark.parametrize("author", ["o'brien@example.com", "'o'brien@example.com'"])
+def test_an_address_may_hold_an_apostrophe(author):
+    assert parse_mail(f"From: {author}\n\n".encode()).fields["sender"] == "o'brien@example.com"
+
+
+def test_a_gmail_label_may_hold_a_comma(tmp_path):
+    path = write(tmp_path / "box", mbox(mail(headers='X-Gmail-Labels: Inbox,"Eggs, spam"\n')))
+    assert read(path)[0].label == HAM

@@ -34,6 +34,10 @@ def table(tmp_path):
         "Viesti,Roskaposti\nWin a prize,1\nSee you soon,0\n",
         "Viesti,Luokka\nWin a prize,spam\nSee you soon,ham\n",
         "0,1\nspam,Win a prize\nham,See you soon\n",
+        "0,1\n1,Win a prize\n0,See you soon\n",
+        "Title,My list\nReport,Messages\n\ntext,label\nWin a prize,spam\nSee you soon,ham\n",
+        "\ufefftext,label\nWin a prize,spam\n\ufefftext,label\nSee you soon,ham\n",
+        "message,label,2026\nWin a prize,spam,7\nSee you soon,ham,9\n",
         "0,spam,Win a prize\n1,ham,See you soon\n",
         ",label,text,label_num\n0,spam,Win a prize,1\n1,ham,See you soon,0\n",
         "Unnamed: 0,Email Text,Email Type\n0,Win a prize,spam\n1,See you soon,ham\n",
@@ -208,3 +212,42 @@ def test_a_row_past_the_limit_is_reported_and_the_rest_read(table, monkeypatch):
 def test_other_things_named_csv_are_refused(table, content, cause):
     with pytest.raises(NbdeskError, match=f"table.csv: it is .*{cause}"):
         read(table(content))
+
+
+@pytest.mark.parametrize("word", ["mail", "Text"])
+@pytest.mark.parametrize("at", [0, 2])
+def test_a_message_that_reads_like_a_column_name_is_no_header(table, word, at):
+    rows = BOTH * 2
+    rows.insert(at, (word, HAM))
+    assert pairs(table("".join(f"{int(label == SPAM)},{text}\n" for text, label in rows))) == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("a.txt", ["Yes, I will come", "No, thanks"]),
+        ("a.txt", ["Text, call or write today", "See you, bye"]),
+        ("a.csv", ["Win a free prize, call", "See you", "Cheap pills, now", "Good night"]),
+    ],
+)
+def test_sentences_are_not_cut_at_their_commas(table, name, lines):
+    assert pairs(table("\n".join(lines), name)) == [(line, UNLABELLED) for line in lines]
+
+
+@pytest.mark.parametrize("title", ["", "Our messages\n"])
+def test_labels_are_found_after_unquoted_separators(table, title):
+    path = table(title + "Win, now,1\nSee you,0\nBuy, today,1\nGood night,0\n")
+    assert [label for _, label in pairs(path)][-4:] == [SPAM, HAM] * 2
+
+
+def test_row_numbers_without_a_name_stay_out_of_the_text(table):
+    rows = "".join(f"{number},Win a prize,spam\n" for number in (1, 2, 3))
+    assert pairs(table("text,label\n" + rows)) == [BOTH[0]] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("a.tsv", "{}\tham\n"), ("a.json", '{{"text": "{}", "label": "ham"}}\n')]
+)
+def test_a_very_long_first_message(table, name, line):
+    texts = ["word, " * 20_000, "Short", "Short too"]
+    assert pairs(table("".join(map(line.format, texts)), name)) == [(text, HAM) for text in texts]

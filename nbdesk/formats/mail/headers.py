@@ -28,8 +28,9 @@ WITHHELD = re.compile(f"{VERDICTS}|{MAILBOX_STATE}|{DATES}")
 SIGNATURE = re.compile(r"signature$|^arc-(seal|message)")
 
 SPAM_TAG = re.compile(
-    r"(?:[\[({<]|(?<!\*)\*++) ?(?:(?:possible|probable|suspected|likely|maybe) )?(?:spam|junk)"
-    r"(?:[\s:=?!_-]|\d[\d./]*+|\([^()]{0,20}\)|high|low|medium|score){0,8}(?:[\])}>]|\*+):?\s*"
+    r"(?:[\[({<][*!?]{0,9}|(?<!\*)\*++) ?"
+    r"(?:(?:possible|potential|probable|suspected|likely|maybe)[ _-])?(?:spam|junk)"
+    r"(?:[\s:=?!_-]|\d[\d./]*+|\([^()]{0,20}\)|high|low|medium|score){0,8}(?:\**[\])}>]|\*+):?\s*"
     r"|^spam(?:-\w+)?:\s*",
     re.IGNORECASE,
 )
@@ -47,7 +48,7 @@ QUEUE_ID = re.compile(r"id (?<=\s...)\S+")
 
 HOUR_OF_DATE = re.compile(r"(?<![\d:+-])([01]?\d|2[0-3]):\d\d?(?::\d\d?)?(?: ?([AaPp])[Mm])?")
 BRACKETED_ADDRESS = re.compile(r"<\s*([^<>\s@]+@[^<>\s@]+)\s*>")
-BARE_ADDRESS = re.compile(r"""(?<![^\s<>(),;:"'])[^\s<>(),;:"'@]+@[^\s<>(),;:"'@]+""")
+BARE_ADDRESS = re.compile(r"""(?<![^\s<>(),;:"])[^\s<>(),;:"@]+@[^\s<>(),;:"'@]+""")
 
 
 def subject_of(mail: Part) -> str:
@@ -102,5 +103,5 @@ def sender_fields(author: str) -> dict[str, str]:
     addresses = BRACKETED_ADDRESS.findall(author) or BARE_ADDRESS.findall(decode_words(author))[:1]
     if not addresses:
         return {}
-    sender = addresses[-1].lower()
+    sender = addresses[-1].lower().lstrip("'")
     return {SENDER: sender, DOMAIN: sender.rpartition("@")[2]}

@@ -22,7 +22,9 @@ BLOCKS = (
 # Marks the ends of blocks, since a line break in the source is only a space. No text holds a NUL.
 BREAK = "\0"
 GAPS = dict.fromkeys(f"{BLOCKS} {BLOCKS.upper()} {BLOCKS.title()}".split(), BREAK)
-LINK = re.compile(r"""=(?<=[hH][rR][eE][fF]=)\s*["']?\s*((?:https?://|mailto:|www\.)[^\s"'<>]+)""")
+LINK = re.compile(
+    r"""=(?i:(?<=href=)|(?<=href =))\s*["']?\s*((?i:https?://|mailto:|www\.)[^\s"'<>]+)"""
+)
 ENDLESS_REFERENCE = re.compile(r"&#\d{100,}")
 
 

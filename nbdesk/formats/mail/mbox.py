@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from nbdesk.formats import limits
+from nbdesk.formats.mail.mime import USUAL_HEADERS
 
-# Not every program escapes a "From " in a body, so a separator must also look like one: a time or
-# at most one word, and then a header.
+# Not every program escapes a "From " in a body, so a separator must also look like one: the usual
+# date and then any header, or else a time or at most one word and then a header that only mail has.
 SEPARATOR = re.compile(
-    rb"\nFrom (?:[^\n]{0,300}\d:\d\d[^\n]{0,60}|[^\s]{0,300} ?\r?)\n(?=>From |[!-9;-~]{1,100}:)"
+    rb"\nFrom (?:[^\n]{0,300}[a-z] +\d\d? +\d\d?:\d\d[^\n]{0,60}\n(?=>From |[!-9;-~]{1,100}:)"
+    rb"|(?:[^\n]{0,300}\d:\d\d[^\n]{0,60}|[^\s]{0,300} ?\r?)\n(?=>From |(?i:%b):))" % USUAL_HEADERS
 )
 SEPARATOR_LENGTH = 512
 ESCAPED_FROM = re.compile(rb"\n>(?=>*From )")

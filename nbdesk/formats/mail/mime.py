@@ -16,8 +16,13 @@ from nbdesk.formats.limits import UnreadableError
 # What may stand above the headers: a byte order mark, empty lines and mbox separators.
 PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?>(?:\r?\n|>*From (?![ \t]*:)[^\n]*\n)*)")
 HEADER = re.compile(r"\n([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?>(?:\n[ \t].*+)*))")
+USUAL_HEADERS = (
+    rb"from|to|cc|subject|date|received|return-path|delivered-to|message-id|mime-version"
+    rb"|content-type|reply-to|x-[\w-]{1,100}"
+)
 CHARSET = re.compile(rb"charset=(?:3D)?[\"']?([\w-]+)")
 ENCODED_WORD = re.compile(r"=\?([^?\s]+)\?([bBqQ])\?([^?]*)\?=(?:\s+(?==\?))?")
+PADDED_PIECES = re.compile(rb"[A-Za-z0-9+/=\n]+")
 NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
 
 
@@ -65,7 +70,7 @@ class Part(NamedTuple):
             return []
         pieces = (b"\n" + self.body).split(b"\n--" + boundary)
         if len(pieces) > limits.MIME_PARTS:
-            raise UnreadableError(f"made of more than {limits.MIME_PARTS:,} parts")
+            raise UnreadableError(limits.TOO_MANY_PARTS)
         parts: list[list[bytes]] = []
         for piece in pieces[1:]:
             rest, _, part = piece.partition(b"\n")
@@ -76,7 +81,7 @@ class Part(NamedTuple):
             elif parts:
                 # An inner boundary that begins with this one.
                 parts[-1].append(piece)
-        return [split_part((b"\n--" + boundary).join(part)) for part in parts]
+        return [split_part((b"\n--" + boundary).join(part).removesuffix(b"\r")) for part in parts]
 
 
 def split_mail(raw: bytes) -> Part:
@@ -107,7 +112,8 @@ def split_part(raw: bytes) -> Part:
     headers = [(name.lower(), value) for name, value in HEADER.findall(text)]
     if not headers:
         return Part([], {}, raw if end else body)
-    if (not body or len(headers) == 1) and (strays := HEADER.sub("", text).strip()):
+    runs_on = not text.rstrip().endswith(headers[-1][1].rstrip()) and "base64" not in text
+    if (not body or len(headers) == 1 or runs_on) and (strays := HEADER.sub("", text).strip()):
         # The empty line is missing, or a text only happened to begin like a header.
         body = strays.encode() + b"\n\n" + body
     return Part(headers, dict(reversed(headers)), body)
@@ -147,12 +153,18 @@ def _from_base64(data: bytes) -> bytes:
         encoded, footer = encoded + footer, b""
     if encoded.count(b" ") * 12 > len(encoded) or not encoded[:40].isascii():
         return data  # Prose, whatever the header says.
+    # Some programs encode a piece at a time, and decoding stops at the first padding.
+    several = b"=\n" in encoded and PADDED_PIECES.fullmatch(encoded)
+    decoded = b"".join(map(_base64_piece, encoded.split(b"=\n") if several else [encoded]))
+    return decoded + b"\n" + footer if footer else decoded
+
+
+def _base64_piece(encoded: bytes) -> bytes:
     try:
-        decoded = binascii.a2b_base64(encoded + b"==")
+        return binascii.a2b_base64(encoded + b"==")
     except binascii.Error:
         letters = NOT_BASE64.sub(b"", encoded)
-        decoded = binascii.a2b_base64(letters[: len(letters) // 4 * 4])
-    return decoded + b"\n" + footer if footer else decoded
+        return binascii.a2b_base64(letters[: len(letters) // 4 * 4])
 
 
 def _parameter(value: str, name: str) -> str:

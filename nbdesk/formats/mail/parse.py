@@ -1,5 +1,7 @@
 """A mail becomes its subject and readable body, with its headers, HTML and fields beside them."""
 
+import re
+
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import UNLABELLED, Message
 from nbdesk.formats import limits
@@ -9,6 +11,7 @@ from nbdesk.formats.mail.markup import link_addresses, readable_text
 from nbdesk.formats.mail.mime import Part, split_mail
 
 LINK_LIMIT = 500
+VISIBLE = re.compile(r"[^\s\xad\u034f\u200b-\u200f\u2060\ufeff]")
 
 
 def parse_mail(raw: bytes) -> Message:
@@ -22,6 +25,7 @@ def parse_mail(raw: bytes) -> Message:
 
 
 def message_of(mail: Part, origin: str = "") -> Message:
+    mail = _unwrapped(mail)
     body = _Body()
     subject = subject_of(mail)
     text = f"{subject}\n{body.read(mail).strip()}"[: limits.TEXT_LENGTH]
@@ -34,6 +38,15 @@ def message_of(mail: Part, origin: str = "") -> Message:
     return Message(text, UNLABELLED, fields_of(mail), headers, markup, origin)
 
 
+def _unwrapped(mail: Part) -> Part:
+    """SpamAssassin replaces spam with a report of its verdict, and attaches the original."""
+    if "x-spam-flag" in mail.first:
+        for part in mail.children():
+            if part.parameter("x-spam-type") == "original":
+                return split_mail(part.content())
+    return mail
+
+
 class _Body:
     """Walks a mail's parts for their text, and gathers the HTML and the attachments' names."""
 
@@ -44,7 +57,7 @@ class _Body:
     def read(self, part: Part, depth: int = 0, *, wanted: bool = True) -> str:
         """The text of `part`. Unless it is `wanted`, HTML is gathered without being converted."""
         if depth > limits.MIME_DEPTH:
-            raise UnreadableError(f"nested more than {limits.MIME_DEPTH} parts deep")
+            raise UnreadableError(limits.TOO_DEEP)
         kind = part.content_type
         if kind.startswith("multipart/"):
             children = part.children()
@@ -73,5 +86,5 @@ class _Body:
         text = ""
         for part in sorted(alternatives, key=lambda part: part.content_type != "text/plain"):
             found = self.read(part, depth, wanted=wanted and not text).strip()
-            text = text or found
+            text = text or (found if VISIBLE.search(found) else "")
         return text

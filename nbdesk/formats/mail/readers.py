@@ -14,6 +14,7 @@ from nbdesk.formats.reading import Reading
 
 # Thunderbird leaves deleted mail in the file, with this bit set in X-Mozilla-Status.
 EXPUNGED = 0x0008
+GMAIL_LABEL = re.compile(r' ?"[^"]*"|[^,]+')
 HEXADECIMAL = re.compile(r"[0-9a-fA-F]{1,8}")
 
 
@@ -76,5 +77,10 @@ def _message(reading: Reading, raw: bytes, where: str) -> Message:
     if mail.first.get("subject", "").endswith("FOLDER INTERNAL DATA") and "x-imap" in mail.first:
         raise UnreadableError("a mail program's own record")
     gmail = mail.first.get("x-gmail-labels")
-    folder = None if gmail is None else reading.labeller.of_gmail(decode_words(gmail).split(","))
+    folder = None if gmail is None else reading.labeller.of_gmail(_gmail_labels(gmail))
     return reading.labelled(message_of(mail, where), folder)
+
+
+def _gmail_labels(header: str) -> list[str]:
+    """A label that holds a comma stands in quotes."""
+    return GMAIL_LABEL.findall(decode_words(header))

@@ -72,12 +72,15 @@ def _score(dialect: Dialect, lines: list[str]) -> tuple[int, float]:
     if not split:
         return 0, 0.0
     width, even = Counter(map(len, split)).most_common(1)[0]
+    # Prose has a space after its commas, and may well begin "Yes," or "Text,".
+    values = LABEL_VALUES - {"yes", "no"} if dialect.padded else LABEL_VALUES
+    enough = 1 if even * 2 > len(rows) and not dialect.padded else 2
     named = any(
         (row is rows[0] or len(row) == width)
-        and sum(normal(cell) in names.KNOWN for cell in row) >= (1 if even * 2 > len(rows) else 2)
+        and sum(normal(cell) in names.KNOWN for cell in row) >= enough
         for row in split[:TITLE_ROWS]
     )
-    labelled = sum(not LABEL_VALUES.isdisjoint(map(normal, (*row[:2], row[-1]))) for row in split)
+    labelled = sum(not values.isdisjoint(map(normal, (*row[:2], row[-1]))) for row in split)
     headed = sum(normal(cell) in names.KNOWN - LABEL_VALUES for cell in rows[0]) > 1
     return 2 if headed else named or labelled * 2 > len(rows), even / len(rows)
 

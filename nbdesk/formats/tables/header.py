@@ -14,6 +14,8 @@ def find_header(rows: list[Row], wanted: set[str], *, certain: bool) -> int | No
 
     `wanted` holds the column names that the user gave, and `certain` says that there is a header.
     """
+    if (index := _names_text_and_label(rows)) is not None:
+        return index
     known = (names.KNOWN | wanted) - ANSWER_VALUES
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     single = sum(count > 1 for count in filled) * 2 < len(rows)
@@ -25,7 +27,10 @@ def find_header(rows: list[Row], wanted: set[str], *, certain: bool) -> int | No
                 count > 1 and not known.isdisjoint(set(map(normal, later)) - WORDS.keys())
                 for count, later in zip(filled[index:TITLE_ROWS], rows[index:], strict=False)
             )
-            if not titled and not _fits_labels(row, rows[index + 1 :]):
+            named = len(cells & known - WORDS.keys()) > 1 or (
+                "text" in cells and ANSWER_VALUES.isdisjoint(cells)
+            )
+            if not titled and (named or not _fits_values(row, rows[index + 1 :])):
                 return index
         elif cells & WORDS.keys():
             break
@@ -33,12 +38,23 @@ def find_header(rows: list[Row], wanted: set[str], *, certain: bool) -> int | No
     return first if certain or _stands_out(rows[first], rows[first + 1 :]) else None
 
 
-def _fits_labels(row: Row, below: list[Row]) -> bool:
-    """Whether the row has spam or ham in a column that goes on that way."""
+def _names_text_and_label(rows: list[Row]) -> int | None:
+    """Such a row outranks notes above it that look like names, such as "Title, My list"."""
+    for index, row in enumerate(rows[:TITLE_ROWS]):
+        if _fits_values(row, rows[index + 1 :]):
+            break
+        cells = set(map(normal, row))
+        if cells & names.TEXT and cells & names.LABEL:
+            return index
+    return None
+
+
+def _fits_values(row: Row, below: list[Row]) -> bool:
+    """Whether the row has a label, an answer or a number in a column that goes on that way."""
     return any(
-        _kind(cell) == "label" and _column_kind(_column(below, index)) == "label"
-        for index, cell in enumerate(row)
-    ) and not any(normal(cell) == "text" for cell in row)
+        kind != "other" and _column_kind(_column(below, index)) == kind
+        for index, kind in enumerate(map(_kind, row))
+    )
 
 
 def _stands_out(row: Row, below: list[Row]) -> bool:
@@ -47,6 +63,8 @@ def _stands_out(row: Row, below: list[Row]) -> bool:
         return False
     if all(names.mentions(cell, names.KNOWN - WORDS.keys() - {"y"}) for cell in row) and row[1:]:
         return True
+    if row[1:] and row == list(map(str, range(len(row)))):
+        return True  # As pandas names columns.
     unlike = False
     for index, cell in enumerate(row):
         values = _column(below, index)

@@ -7,6 +7,7 @@ from itertools import chain
 from nbdesk.core.message import BATCH_SIZE, Message
 from nbdesk.formats import limits
 from nbdesk.formats.decoding import clean
+from nbdesk.formats.labels import WORDS, normal
 from nbdesk.formats.limits import UnreadableError
 from nbdesk.formats.reading import Reading
 from nbdesk.formats.tables import Blocks, names
@@ -65,23 +66,46 @@ def _records_in(document: object) -> list[object]:
         return document
     if not isinstance(document, dict) or not document:
         return []
-    values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [document["columns"], *document["data"]]
-    has_text = any(names.mentions(key, names.TEXT) for key in document)
-    lists = [value for value in values if isinstance(value, list)]
-    nested = [value for value in lists if value and isinstance(value[0], dict | list)]
-    if nested and not isinstance(document.get("text"), str):
-        return list(chain(*nested))
-    if len(lists) == len(values):
-        if len(lists) == 1 or (has_text and len(set(map(len, lists))) == 1):
-            return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
-        return [{"text": text, "label": key} for key in document for text in document[key]]
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    if lists and all(normal(key) in WORDS for key in lists) and not _is_record(document):
+        return _labelled_by_key(lists)
+    if not isinstance(document.get("text"), str) and (nested := _nested_records(document)):
+        return nested
+    has_text = any(names.mentions(key, names.TEXT) for key in lists or document)
+    if len(lists) == len(document) or (lists and has_text and not _is_record(document)):
+        if len(lists) == 1 or (has_text and len(set(map(len, lists.values()))) == 1):
+            return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+        return _labelled_by_key(lists)
+    values = list(document.values())
     if all(isinstance(value, dict) for value in values):
-        if not has_text:
+        if not has_text or _is_record(values[0]):
             return values
         return [{key: document[key].get(row) for key in document} for row in values[0]]
     return [document]
+
+
+def _is_record(value: dict[str, object]) -> bool:
+    return any(isinstance(value[key], str) and names.mentions(key, names.TEXT) for key in value)
+
+
+def _nested_records(document: dict[str, object]) -> list[object]:
+    """What the object's lists of records hold, or else those of the objects within it."""
+    values = document.values()
+    lists = [value for value in values if isinstance(value, list) and value]
+    if nested := [value for value in lists if isinstance(value[0], dict | list)]:
+        return list(chain(*nested))
+    wrappers = (value for value in values if isinstance(value, dict) and not _is_record(value))
+    return list(chain.from_iterable(map(_nested_records, wrappers)))
+
+
+def _labelled_by_key(lists: dict[str, list[object]]) -> list[object]:
+    return [
+        {"label": key, **item} if isinstance(item, dict) else {"text": item, "label": key}
+        for key, items in lists.items()
+        for item in items
+    ]
 
 
 def _read_records(

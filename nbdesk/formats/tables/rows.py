@@ -52,7 +52,10 @@ def read_table(
         while header not in first[0]:
             del first[0]
         del first[0][: first[0].index(header) + 1]
-    table = _Table(reading, header, sample[0 if at is None else at + 1 :], separator)
+    sample = sample[0 if at is None else at + 1 :]
+    if header and header[0] and _has_row_names(header, sample):
+        header = ["", *header]
+    table = _Table(reading, header, sample, separator)
     for block in chain(first, blocks):
         if messages := table.messages(block):
             yield messages
@@ -62,15 +65,22 @@ def _is_filled(row: Row) -> bool:
     return any(row) and (len(row) > 1 or not row[0].isspace())
 
 
+def _has_row_names(header: Row, sample: list[Row]) -> bool:
+    """R numbers the rows in a first column, for which it writes no name."""
+    numbers = {row[0] for row in sample if len(row) == len(header) + 1 and row[-1]}
+    return len(numbers) == len(sample) > 2 and all(map(str.isdecimal, numbers))
+
+
 def _width(sample: list[Row]) -> int:
     """The number of columns in a table without a header, whose text may hold separators."""
     widths = Counter(map(len, sample))
     usual, count = widths.most_common(1)[0]
     if count >= 0.9 * len(sample):
         return usual
-    return min(
-        width for width in widths if widths[width] * 10 >= count and (width > 1 or usual == 1)
-    )
+    # Single cells are titles, unless the other rows are only sentences cut at their commas.
+    cut = sum(all(cell.startswith(" ") for cell in row[1:]) for row in sample if row[1:])
+    prose = usual == 1 or cut * 2 > len(sample) - widths[1]
+    return min(width for width in widths if widths[width] * 10 >= count and (width > 1 or prose))
 
 
 class _Table:
@@ -80,6 +90,8 @@ class _Table:
         self.separator = separator
         if header is None:
             titles = [f"Column {number + 1}" for number in range(_width(sample))]
+            # Spare cells shift a row's last columns, which would hide labels there.
+            sample = [row for row in sample if len(row) <= len(titles)]
         else:
             titles = [
                 name if name.startswith(names.FIELD_PREFIX) else name.strip() for name in header
@@ -103,7 +115,7 @@ class _Table:
         if set(map(len, rows)) != {len(self.columns)}:
             rows = list(self._evened(rows))
         texts = list(map(itemgetter(layout.text), rows))
-        if "" in texts or (self.header and self.columns[layout.text] in texts):
+        if "" in texts or (self.header and self.header[-1] in map(itemgetter(-1), rows)):
             rows = list(filter(self._is_message, rows))
             texts = list(map(itemgetter(layout.text), rows))
         if layout.subject is not None:
@@ -153,7 +165,7 @@ class _Table:
     def _is_message(self, row: Row) -> bool:
         """Joined files repeat their header, and titles and totals stand in the label's column."""
         label = "" if self.layout.label is None else row[self.layout.label]
-        if not any(row) or row == self.header:
+        if not any(row) or [row[0].removeprefix("\ufeff"), *row[1:]] == self.header:
             return False
         if row[self.layout.text] or self.labeller.of_value(label) is not None:
             return True

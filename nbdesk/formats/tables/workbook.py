@@ -25,11 +25,18 @@ Sheet = Sequence[Sequence[object]]
 
 def read_workbook(reading: Reading) -> Iterator[list[Message]]:
     sheets = _sheets(reading)
+    labels = {name: reading.labeller.of_folder(name) for name in sheets}
+    # A lone "spam" sheet is often just named after its file, and holds both kinds.
+    paired = {HAM, SPAM} <= set(labels.values())
     # Notes and summaries often share a workbook with the data.
     wanted = [name for name in sheets if len(sheets) > 1 and _holds_messages(reading, sheets[name])]
-    wanted = wanted or sorted(sheets, key=lambda name: -len(sheets[name]))[:1]
+    if not wanted and not paired:
+        wanted = sorted(sheets, key=lambda name: -len(sheets[name]))[:1]
     for name, rows in sheets.items():
-        if name in wanted:
+        if paired and (label := labels[name]) is not None:
+            sheet = replace(reading, folder=(clean(name), label))
+            yield from read_table(sheet, _blocks(sheet, rows))
+        elif name in wanted:
             yield from read_table(reading, _blocks(reading, rows))
         else:
             reading.report.skip("a sheet with no column of messages", clean(name))
