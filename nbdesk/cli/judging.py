@@ -58,10 +58,17 @@ def wanted_fields(model: Model) -> tuple[str, ...]:
 def read_for(model: Model, args: Namespace, **options: Any) -> Iterator[list[Message]]:
     """The sources' messages with the fields that the model wants, and without labels."""
     # `filter` reads no source, and starts sooner without the readers.
+    from nbdesk.cli.read_ahead import are_large, read_ahead
     from nbdesk.cli.sources import read_sources
 
     fields = wanted_fields(model)
-    return read_sources(args.sources, args, optional_fields=fields, ignore_labels=True, **options)
+    batches = read_sources(
+        args.sources, args, optional_fields=fields, ignore_labels=True, **options
+    )
+    with read_ahead(batches, args.sources) as read:
+        if are_large(args.sources):
+            model.prepare_for_many()
+        yield from read
 
 
 def judge(model: Model, messages: Sequence[Message]) -> Judgements:

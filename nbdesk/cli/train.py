@@ -9,6 +9,7 @@ from pathlib import Path
 from nbdesk.api import trained
 from nbdesk.cli.main import UsageError
 from nbdesk.cli.output import harmless
+from nbdesk.cli.read_ahead import Batches, read_ahead
 from nbdesk.cli.sources import add_source_options, read_sources
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import HAM, SPAM, Message
@@ -44,19 +45,20 @@ def run(args: Namespace) -> int:
     _check_output(args.output, sources, force=args.force)
     total = 0
 
-    def written(writer: model_file.Writer) -> Iterator[list[Message]]:
+    def written(read: Batches, writer: model_file.Writer) -> Iterator[list[Message]]:
         nonlocal total
-        for batch in chain(
-            read_sources(args.sources, args),
-            read_sources(args.spam, args, label=SPAM),
-            read_sources(args.ham, args, label=HAM),
-        ):
+        for batch in read:
             writer.add(batch)
             total += len(batch)
             yield batch
 
-    with model_file.writing(args.output) as writer:
-        saved = trained(written(writer), settings)
+    with (
+        read_ahead(read_sources(args.sources, args), args.sources) as labelled,
+        read_ahead(read_sources(args.spam, args, label=SPAM), args.spam) as spam,
+        read_ahead(read_sources(args.ham, args, label=HAM), args.ham) as ham,
+        model_file.writing(args.output) as writer,
+    ):
+        saved = trained(written(chain(labelled, spam, ham), writer), settings)
         writer.finish(saved)
     print(harmless(f"{args.output}: {_summary(saved.model, total)}"), file=sys.stderr)
     return 0

@@ -7,6 +7,7 @@ import struct
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from nbdesk.core.errors import NbdeskError
@@ -26,6 +27,7 @@ _SCHEMA = [
     "CREATE TABLE parts (name TEXT NOT NULL, crc INTEGER NOT NULL, data BLOB NOT NULL)",
 ]
 _MESSAGES_CRC = "messages_crc"
+_ROWS_AT_ONCE = 128
 
 
 class Writer:
@@ -38,7 +40,11 @@ class Writer:
     def add(self, messages: Sequence[Message]) -> None:
         rows = message_table.to_rows(messages)
         self._checksum.add(rows)
-        self._database.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+        # Python lets go of the interpreter for every statement, so each one takes many rows.
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            part = rows[start : start + _ROWS_AT_ONCE]
+            places = ", ".join(["(NULL, ?, ?, ?, ?, ?, ?)"] * len(part))
+            self._database.execute(f"INSERT INTO messages VALUES {places}", [*chain(*part)])
 
     def finish(self, saved: Saved) -> None:
         parts = to_parts(saved) | {_MESSAGES_CRC: self._checksum.digest()}

@@ -1,0 +1,90 @@
+"""Reading in a second process. Parsing is Python, so a thread would not use a second core."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+from nbdesk.core.errors import NbdeskError
+from nbdesk.core.message import Message
+
+Batches = Iterable[list[Message]]
+
+LARGE_SIZE = 2_000_000
+_MANY_FILES = 500
+_BATCHES_AHEAD = 24
+
+
+def are_large(sources: Sequence[str | Path]) -> bool:
+    """Whether there is enough to read for preparations to pay."""
+    paths = [Path(source) for source in sources]
+    with suppress(OSError):
+        inside = chain.from_iterable(path.rglob("*") for path in paths if path.is_dir())
+        paths += list(islice(inside, _MANY_FILES))
+        return len(paths) >= _MANY_FILES or sum(p.stat().st_size for p in paths) >= LARGE_SIZE
+    return False
+
+
+@contextmanager
+def read_ahead(batches: Batches, sources: Sequence[str | Path]) -> Iterator[Batches]:
+    """The same batches and errors, from a child process where one can safely be forked."""
+    if not are_large(sources) or sys.platform != "linux" or threading.active_count() > 1:
+        yield batches
+        return
+    source, sink = os.pipe()
+    child = os.fork()
+    if not child:
+        os.close(source)
+        _send(batches, os.fdopen(sink, "wb"))
+    os.close(sink)
+    try:
+        with os.fdopen(source, "rb") as pipe:
+            yield _received(pipe)
+    finally:
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+
+
+def _send(batches: Batches, pipe: BinaryIO) -> NoReturn:
+    """Send each batch by columns, which pickle faster, and then the error or None."""
+    try:
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        # A thread waits on the pipe, so that reading goes on while the parent is busy.
+        sys.setswitchinterval(0.0005)
+        sending: deque[Future[int]] = deque()
+        failure = None
+        with ThreadPoolExecutor(1) as sender:
+            try:
+                for batch in batches:
+                    columns = list(zip(*batch, strict=True))
+                    sending.append(sender.submit(pipe.write, pickle.dumps(columns)))
+                    if len(sending) > _BATCHES_AHEAD:
+                        sending.popleft().result()
+            except Exception as error:
+                failure = error
+        pipe.write(pickle.dumps(failure))
+        pipe.flush()
+    finally:
+        # The parent's open files and exit handlers are not this process's to close or run.
+        os._exit(0)
+
+
+def _received(pipe: BinaryIO) -> Iterator[list[Message]]:
+    while True:
+        try:
+            sent = pickle.load(pipe)
+        except (EOFError, pickle.UnpicklingError) as error:
+            raise NbdeskError("The process that read the sources ended too soon.") from error
+        if sent is None:
+            return
+        if isinstance(sent, Exception):
+            raise sent
+        yield list(map(tuple.__new__, repeat(Message), zip(*sent, strict=True)))
