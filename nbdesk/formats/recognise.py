@@ -122,7 +122,8 @@ def _mail_format(head: bytes, suffix: str) -> Format | None:
     names = {name.lower() for name in MAIL_HEADER.findall(mail, start, headers_end(mail, start))}
     separated = MBOX_START.match(mail) is not None
     # A note may well begin "Subject:", so one header is not enough without another sign.
-    if len(names) + (separated or suffix in (".eml", ".emlx")) < 2:
+    signs = len(names) + (separated or suffix in (".eml", ".emlx"))
+    if signs < (3 if suffix in delimited.SUFFIXES else 2):
         return None
     if old_line_ends and separated:
         raise UnreadableError("a mailbox with the line ends of classic Mac OS, so convert them")

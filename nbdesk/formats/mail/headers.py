@@ -14,6 +14,7 @@ from nbdesk.formats.mail.mime import Part, decode_words
 VERDICTS = (
     r"-subject$|^thread-topic|"  # Copies of the subject, with any tag that a filter put on it.
     r"spam|junk|bogosity|nbdesk|phish|virus|scanner|scanned|filter|score|verdict|classif|forefront"
+    r"|quarantine|^x-(asg|clx)-"
     r"|^x-(ms-exchange|ms-office365|microsoft|exchange|message-(info|delivery|status)|eop|scl|bcl"
     r"|amavis|barracuda|proofpoint|mimecast|ironport|sophos|crm114|pyzor|razor|dcc|cmae|cm-"
     r"|ymailisg|yahoofiltered|icloud|apple-(action|movetofolder)|ui-|vade|ovh-|tm-as|pmx|sa-|rbl|pstn)"
@@ -29,9 +30,9 @@ SIGNATURE = re.compile(r"signature$|^arc-(seal|message)")
 
 SPAM_TAG = re.compile(
     r"(?:[\[({<][*!?]{0,9}|(?<!\*)\*++) ?"
-    r"(?:(?:possible|potential|probable|suspected|likely|maybe)[ _-])?(?:spam|junk)"
+    r"(?:(?:possible|potential|probable|suspected|likely|maybe)[ _-])?(?:spam|junk|bulk)"
     r"(?:[\s:=?!_-]|\d[\d./]*+|\([^()]{0,20}\)|high|low|medium|score){0,8}(?:\**[\])}>]|\*+):?\s*"
-    r"|^spam(?:-\w+)?:\s*",
+    r"|(?:^|(?<=: ))spam(?:-\w+)?:\s*",
     re.IGNORECASE,
 )
 CLOCK = re.compile(r":(?<=\d:)\d\d\b")
@@ -57,7 +58,8 @@ def subject_of(mail: Part) -> str:
 
 def without_spam_tag(subject: str) -> str:
     lowered = subject.lower()
-    return SPAM_TAG.sub("", subject).strip() if "spam" in lowered or "junk" in lowered else subject
+    tagged = "spam" in lowered or "junk" in lowered or "bulk" in lowered
+    return SPAM_TAG.sub("", subject).strip() if tagged else subject
 
 
 def learnable_headers(mail: Part, subject: str) -> str:

@@ -23,6 +23,7 @@ USUAL_HEADERS = (
 CHARSET = re.compile(rb"charset=(?:3D)?[\"']?([\w-]+)")
 ENCODED_WORD = re.compile(r"=\?([^?\s]+)\?([bBqQ])\?([^?]*)\?=(?:\s+(?==\?))?")
 PADDED_PIECES = re.compile(rb"[A-Za-z0-9+/=\n]+")
+PADDED_SOFT_BREAK = re.compile(rb"=[ \t]++(?=\r?\n)")
 NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
 
 
@@ -53,7 +54,9 @@ class Part(NamedTuple):
         encoding = self.first.get("content-transfer-encoding", "").lower()
         if "base64" in encoding:
             return _from_base64(self.body)
-        return binascii.a2b_qp(self.body) if "quoted-printable" in encoding else self.body
+        if "quoted-printable" in encoding:
+            return binascii.a2b_qp(PADDED_SOFT_BREAK.sub(b"=", self.body))
+        return self.body
 
     def text(self) -> str:
         content = self.content()

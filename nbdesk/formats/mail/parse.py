@@ -11,6 +11,8 @@ from nbdesk.formats.mail.markup import link_addresses, readable_text
 from nbdesk.formats.mail.mime import Part, split_mail
 
 LINK_LIMIT = 500
+# What a part of a digest is, unless it says otherwise.
+WHOLE_MAIL = {"content-type": "message/rfc822"}
 VISIBLE = re.compile(r"[^\s\xad\u034f\u200b-\u200f\u2060\ufeff]")
 
 
@@ -63,6 +65,8 @@ class _Body:
             children = part.children()
             if not children:
                 return part.text()
+            if kind == "multipart/digest":
+                children = [c._replace(first=WHOLE_MAIL | c.first) for c in children]
             if kind == "multipart/alternative":
                 return self._first_readable(children, depth + 1, wanted)
             return "\n".join([self.read(child, depth + 1, wanted=wanted) for child in children])

@@ -41,12 +41,13 @@ def find_dialect(head: str, suffix: str, *, certain: bool = False) -> Dialect | 
     lines = split_lines(head)
     dialects = [_dialect_with(separator, lines) for separator in SEPARATORS if separator in head]
     scores = {dialect: _score(dialect, lines) for dialect in dialects}
-    certain = certain or suffix in SUFFIXES
+    asked, certain = certain, certain or suffix in SUFFIXES
     if scores:
         best = max(scores, key=scores.__getitem__)
         telling, regular = scores[best]
         if telling or (regular >= 0.8 and (certain or best.separator == "\t")):
-            return best
+            # With no sign of a table, a space after each comma is that of a sentence.
+            return best if telling or asked else best._replace(padded=False)
     return Dialect(SUFFIXES.get(suffix, ",")) if certain else None
 
 

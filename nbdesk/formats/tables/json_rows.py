@@ -95,7 +95,11 @@ def _nested_records(document: dict[str, object]) -> list[object]:
     values = document.values()
     lists = [value for value in values if isinstance(value, list) and value]
     if nested := [value for value in lists if isinstance(value[0], dict | list)]:
-        return list(chain(*nested))
+        # A list that describes the columns may stand beside that of the records.
+        texts = [
+            each for each in nested if isinstance(each[0], dict) and _is_record(_flat(each[0]))
+        ]
+        return list(chain(*(texts or nested)))
     wrappers = (value for value in values if isinstance(value, dict) and not _is_record(value))
     return list(chain.from_iterable(map(_nested_records, wrappers)))
 
@@ -112,7 +116,9 @@ def _read_records(
     reading: Reading, blocks: Records, known: list[object]
 ) -> Iterator[list[Message]]:
     """The columns are the keys of the `known` records."""
-    keys = list({key: None for record in known if isinstance(record, dict) for key in record})
+    keys = list(
+        {key: None for record in known if isinstance(record, dict) for key in _flat(record)}
+    )
     if keys and not any(names.mentions(key, names.LABEL | names.KIND) for key in keys):
         # The first records of a long file may all be unlabelled.
         keys += ["label"] if reading.size > BATCH_SIZE else []
@@ -126,9 +132,22 @@ def _read_records(
     return read_table(reading, rows(), named=bool(keys))
 
 
+def _flat(record: dict[str, object]) -> dict[str, object]:
+    """An object within a record lends it its keys, where the record has no such key itself."""
+    inner = {
+        key: value
+        for key, value in record.items()
+        if isinstance(value, dict) and key != names.PACKED_FIELDS
+    }
+    if not inner:
+        return record
+    lent = {key: value for each in inner.values() for key, value in each.items()}
+    return lent | {key: value for key, value in record.items() if key not in inner}
+
+
 def _cells(record: object, keys: list[str]) -> list[object]:
     if isinstance(record, dict):
-        return list(map(record.get, keys))
+        return list(map(_flat(record).get, keys))
     return record if isinstance(record, list) else [record]
 
 

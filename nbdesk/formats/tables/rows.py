@@ -9,7 +9,7 @@ from operator import itemgetter
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
 from nbdesk.formats import limits
 from nbdesk.formats.decoding import clean
-from nbdesk.formats.labels import Labeller, normal
+from nbdesk.formats.labels import WORDS, Labeller, normal
 from nbdesk.formats.limits import UnreadableError
 from nbdesk.formats.mail.headers import sender_fields, without_spam_tag
 from nbdesk.formats.reading import Reading
@@ -75,10 +75,12 @@ def _width(sample: list[Row]) -> int:
     """The number of columns in a table without a header, whose text may hold separators."""
     widths = Counter(map(len, sample))
     usual, count = widths.most_common(1)[0]
+    cut = sum(all(cell.startswith(" ") for cell in row[1:]) for row in sample if row[1:])
+    if cut == len(sample) - widths[1] and not any(normal(row[0]) in WORDS for row in sample):
+        return 1
     if count >= 0.9 * len(sample):
         return usual
     # Single cells are titles, unless the other rows are only sentences cut at their commas.
-    cut = sum(all(cell.startswith(" ") for cell in row[1:]) for row in sample if row[1:])
     prose = usual == 1 or cut * 2 > len(sample) - widths[1]
     return min(width for width in widths if widths[width] * 10 >= count and (width > 1 or prose))
 
