@@ -65,7 +65,7 @@ def read_for(model: Model, args: Namespace, **options: Any) -> Iterator[list[Mes
     batches = read_sources(
         args.sources, args, optional_fields=fields, ignore_labels=True, **options
     )
-    with read_ahead(batches, args.sources) as read:
+    with read_ahead(batches, args.sources, options.get("reports")) as read:
         if are_large(args.sources):
             model.prepare_for_many()
         yield from read

@@ -14,7 +14,6 @@ from nbdesk.core.text import (
     CAPITAL,
     DIGIT,
     LETTER,
-    SPACE,
     UNSPACED,
     Spans,
     Text,
@@ -27,9 +26,11 @@ from nbdesk.core.text import (
 )
 
 NGRAM_SIZES = (1, 2, 4)
+"""Single characters count only in scripts without spaces, where each has a meaning."""
 PATTERN_SIZE = 5
 NGRAM_REACH = 300
 """Character n-grams come from this many characters at the start of a message."""
+MARKUP_REACH = 8000
 
 # By character class: what stands for a character in a pattern. Marks and spaces stand as they are.
 _PATTERN_CODES = np.zeros(UNSPACED + 1, dtype=np.uint32)
@@ -85,7 +86,7 @@ def extract(messages: Sequence[Message], *, rich: bool) -> Features:
         if any(message.headers for message in messages):
             found += _header_features(Text([message.headers for message in messages]))
         if any(message.markup for message in messages):
-            found.append(_markup_features(Text([message.markup for message in messages])))
+            found.append(_markup_features(Text([m.markup[:MARKUP_REACH] for m in messages])))
     return Features(text, found)
 
 
@@ -155,7 +156,7 @@ def _ngrams(text: Text, lengths: Ints) -> Iterator[Found]:
     codes, classes = text.codes.take(places), text.classes.take(places)
 
     def windows(source: Ints, size: int, form: str) -> Found:
-        fits = rows[size - 1 :] == rows[: 1 - size] if size > 1 else classes != SPACE
+        fits = rows[size - 1 :] == rows[: 1 - size] if size > 1 else classes == UNSPACED
         at = np.flatnonzero(fits)
 
         def spell(wanted: Ints) -> list[str]:

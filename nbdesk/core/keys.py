@@ -5,6 +5,7 @@ Sorted keys therefore hold each kind in one stretch, and within it each field in
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -56,6 +57,7 @@ def spelled_keys(kind: Kind, spellings: Sequence[str]) -> Keys:
     return keyed(kind, text.hashes(Spans(text.bounds[:-1] + 1, text.bounds[1:])))
 
 
+@lru_cache(maxsize=256)
 def field_prefix(name: str) -> int:
     """What the keys of all a field's values start with."""
     name_bits = _HASH_BITS - _VALUE_BITS

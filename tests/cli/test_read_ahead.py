@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from nbdesk.cli.read_ahead import LARGE_SIZE, are_large
-from nbdesk.formats import model_file
+from nbdesk.formats import limits, model_file
 from nbdesk.formats.options import ReadOptions
 from nbdesk.formats.report import Report
 from nbdesk.formats.sources import read
@@ -53,3 +53,14 @@ def test_a_folder_is_large_by_what_it_holds(table, tmp_path):
     table.write_text("label,text\n")
     assert not are_large([tmp_path])
     assert not are_large([tmp_path / "absent"])
+
+
+def test_sort_still_hears_of_a_mail_that_could_not_be_read(table, tmp_path):
+    model, mailbox = tmp_path / "model.nbdesk", tmp_path / "all.mbox"
+    run("train", "--method", "multinomial", "-o", model, table)
+    nested = "Content-Type: message/rfc822\n\n" * (limits.MIME_DEPTH + 5)
+    mails = ["Subject: lunch\n\n" + "lunch\n" * (LARGE_SIZE // 6), nested]
+    mailbox.write_text("".join(f"From a Thu Jan  1 00:00:00 2026\n{mail}\n" for mail in mails))
+    result = run("sort", model, mailbox, "-o", tmp_path / "sorted")
+    assert result.returncode == 1
+    assert "Skipped 1" in result.stderr and (tmp_path / "sorted" / "ham.mbox").exists()
