@@ -40,7 +40,6 @@ class Controller(QObject):
         self.table = Pile(jobs, store, self.model, self)
         self.batch = Pile(jobs, store, self.model, self)
         """Its labels are those that the table has for the same messages."""
-        self.frozen = False
         self.revision = 0
         """Goes up with every change that the user makes or undoes."""
         self._counted_step = 0
@@ -56,13 +55,16 @@ class Controller(QObject):
     def settings(self) -> Settings:
         return self.model.settings
 
+    @property
+    def frozen(self) -> bool:
+        return self.learner.frozen
+
     def reset(self, store: Store, rows: Rows, saved: Saved, *, counted: bool = True) -> None:
         """Start over with another model. Without `counted`, its counts are still to be made."""
-        self.store, self.frozen, self._counted_step = store, saved.frozen, 0
+        self.store, self._counted_step = store, 0
         self.revision += 1
         self.history.clear()
-        lag = saved.weights_lag and not saved.frozen
-        self.learner.reset(store, rows if counted else Rows.empty(), saved.model, weights_lag=lag)
+        self.learner.reset(store, rows if counted else Rows.empty(), saved)
         self.learner.follow(rows, saved.model.settings)
         self.table.reset(store, rows, self.model)
         self.batch.reset(store, Rows.empty(), self.model)

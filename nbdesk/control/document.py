@@ -56,8 +56,9 @@ class Document(QObject):
         return self.example is not None and not self.modified
 
     @property
-    def saving(self) -> bool:
-        return bool(self._saving and self._saving.running)
+    def writing(self) -> Job | None:
+        """A save or an export that is still under way."""
+        return next((job for job in self.jobs.running if job.writes), None)
 
     def new(self) -> None:
         self._adopt(Workspace.create(self.home), Rows.empty(), _blank(Settings()))
@@ -169,11 +170,13 @@ class Document(QObject):
     ) -> Job:
         learner = self.controller.learner
         # If fitting is what fails, the file records that its weights lag, and is saved anyway.
-        catch_up = not learner.stuck
+        catch_up = target.frozen or not learner.stuck
         title = self.tr("Saving {0}").format(target.path.name)
-        return self.jobs.start(
+        job = self.jobs.start(
             save_model, learner.snapshot(), target, catch_up, done=done, failed=failed, title=title
         )
+        job.writes = True
+        return job
 
     def _adopt(
         self,

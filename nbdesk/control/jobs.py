@@ -1,7 +1,7 @@
 """Long work away from the event loop. Call all of this from the window's thread only.
 
 Python code in a thread would fight the window for the interpreter, so a task runs in a worker
-process, and cancelling it kills the process. Threads are for work that numpy does.
+process, and cancelling it ends the process. Threads are for work that numpy does.
 """
 
 import logging
@@ -20,6 +20,7 @@ from nbdesk.core.errors import NbdeskError
 
 _log = logging.getLogger(__name__)
 _MOST_IDLE_WORKERS = 2
+_GRACE_S = 1
 # A worker that has done more than this holds on to too much memory to be kept.
 _LONGEST_BRIEF_JOB_S = 3
 
@@ -40,6 +41,8 @@ class Job:
         """A job with a title is shown to the user, with its progress and a Cancel button."""
         self.routine = False
         """It started by itself, so any job that the user asked for is shown before it."""
+        self.writes = False
+        """It writes a file for the user, which would be lost if the job were stopped."""
         self.began = time.monotonic()
         self.fraction = 0.0
         self.done, self.failed, self.cancelled = done, failed, cancelled
@@ -107,7 +110,7 @@ class Jobs(QObject):
         if job.running:
             self.running.remove(job)
             if job.worker:
-                job.worker.process.kill()
+                job.worker.process.terminate()
             if job.cancelled:
                 job.cancelled()
             self.changed.emit()
@@ -116,8 +119,10 @@ class Jobs(QObject):
         """End every job, without its callbacks, and every worker."""
         self.running, self._idle = [], []
         for each in self._workers:
-            each.process.kill()
+            each.process.terminate()
         for each in self._workers:
+            each.process.join(_GRACE_S)
+            each.process.kill()
             each.process.join()
         for thread in self._threads:
             thread.join()

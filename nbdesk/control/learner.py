@@ -15,6 +15,7 @@ from nbdesk.core.errors import NbdeskError
 from nbdesk.core.model import Model
 from nbdesk.core.settings import Settings
 from nbdesk.core.weights import Weights
+from nbdesk.formats.model_parts import Saved
 from nbdesk.formats.store import Store
 
 T = TypeVar("T")
@@ -38,12 +39,14 @@ class Learner(QObject):
         self._fitting: Job | None = None
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_BEFORE_FITTING_MS)
         self._timer.timeout.connect(self._fit)
-        self.reset(store, Rows.empty(), Model(Counts.empty(), Settings()), weights_lag=False)
+        self.reset(store, Rows.empty(), Saved(Model(Counts.empty(), Settings()), rich=True))
 
-    def reset(self, store: Store, counted: Rows, model: Model, *, weights_lag: bool) -> None:
+    def reset(self, store: Store, counted: Rows, saved: Saved) -> None:
         self.stop()
-        self._store, self._rows, self._counted, self.model = store, counted, counted, model
-        self._revision = int(weights_lag)
+        self._store, self._rows, self._counted, self.model = store, counted, counted, saved.model
+        self.frozen = saved.frozen
+        """The model came without its messages, so there is nothing to refit it to."""
+        self._revision = int(saved.weights_lag)
         self._fitted_revision = 0
         self.stuck = False
         """The last fit failed or was cancelled. The next change tries again."""
@@ -60,7 +63,8 @@ class Learner(QObject):
 
     @property
     def weights_lag(self) -> bool:
-        return self.counts_lag or (self.model.ready and self._fitted_revision != self._revision)
+        unfitted = self.counts_lag or (self.model.ready and self._fitted_revision != self._revision)
+        return unfitted and not self.frozen
 
     def snapshot(self) -> Snapshot:
         folder = self._store.folder

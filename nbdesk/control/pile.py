@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from nbdesk.control.jobs import Job, Jobs
-from nbdesk.control.rows import Rows, Stored
+from nbdesk.control.rows import DELETED, Rows, Stored
 from nbdesk.control.tasks.learning import score
 from nbdesk.core.arrays import Floats, Ints
 from nbdesk.core.message import UNLABELLED, Message
@@ -51,13 +51,8 @@ class Pile(QObject):
     def follow(self, rows: Rows, model: Model) -> None:
         if rows is self.rows and model is self.model:
             return
-        if added := rows.size - self.rows.size:
-            self.log_odds = np.pad(self.log_odds, (0, added), constant_values=np.nan)
-            self.held_out = np.pad(self.held_out, (0, added), constant_values=np.nan)
-            self.ruled = np.pad(self.ruled, (0, added), constant_values=UNLABELLED)
-        rewritten = np.flatnonzero(rows.addresses[: self.rows.size] != self.rows.addresses)
-        self.held_out[rewritten] = np.nan
-        if added or len(rewritten) or not _score_alike(model, self.model):
+        unscored = rows is not self.rows and self._make_room(rows)
+        if unscored or not _score_alike(model, self.model):
             self._revision += 1
             if not self._timer.isActive():
                 self._timer.start()
@@ -90,6 +85,18 @@ class Pile(QObject):
         verdicts = decide(self.log_odds, self.ruled, self.model.settings)
         verdicts[np.isnan(self.log_odds)] = UNLABELLED
         return np.where(self.rows.labels == UNLABELLED, verdicts, self.rows.labels)
+
+    def _make_room(self, rows: Rows) -> bool:
+        """Fit the arrays to `rows`. Returns whether any is new, edited or back from deletion."""
+        old = self.rows
+        if added := rows.size - old.size:
+            self.log_odds = np.pad(self.log_odds, (0, added), constant_values=np.nan)
+            self.held_out = np.pad(self.held_out, (0, added), constant_values=np.nan)
+            self.ruled = np.pad(self.ruled, (0, added), constant_values=UNLABELLED)
+        edited = np.flatnonzero(rows.addresses[: old.size] != old.addresses)
+        self.held_out[edited] = np.nan
+        back = (old.labels == DELETED) & (rows.labels[: old.size] != DELETED)
+        return bool(added or len(edited) or back.any())
 
     def _score(self) -> None:
         """A run is never restarted for a newer model, so steady labelling cannot starve it."""

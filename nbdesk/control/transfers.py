@@ -87,7 +87,7 @@ class Transfers(QObject):
     def _export(
         self, task: Callable[..., T], *arguments: object, done: Callable[[T], object]
     ) -> None:
-        self._jobs.start(task, *arguments, done=done, title=self.tr("Exporting"))
+        self._jobs.start(task, *arguments, done=done, title=self.tr("Exporting")).writes = True
 
     def _read(
         self, sources: Sequence[Source], known: Stored, done: Callable[[Imported], object]

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import signal
 import threading
 import time
 import traceback
@@ -59,6 +60,8 @@ def receive(connection: Connection) -> Any:
 
 def serve(connection: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    # Cancel then unwinds the task, which removes any half-written file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     reuse_freed_memory()
     if hasattr(os, "nice"):
         os.nice(5)

@@ -1,5 +1,6 @@
 """Starting the application, and what happens to an exception that nothing else catches."""
 
+import gc
 import logging
 import sys
 from collections.abc import Callable
@@ -38,6 +39,8 @@ def run(model_path: Path | None) -> int:
     window = MainWindow(document, preferences)
     sys.excepthook = error_dialogs(window.prompts, log)
     window.show()
+    # All that exists by now is there for good, and looking through it would only stall the window.
+    gc.freeze()
     QTimer.singleShot(0, window, lambda: window.start(model_path))
     return application.exec()
 

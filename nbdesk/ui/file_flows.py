@@ -69,6 +69,11 @@ class FileFlows(QObject):
 
     def leave(self, then: Then) -> None:
         """Call `then` once the open model is saved or given up, or never."""
+        if job := self._document.writing:
+            question = self.tr("“{0}” has not finished.").format(job.title)
+            answers = self.tr("&Let it finish"), self.tr("&Stop it")
+            if self._prompts.ask(job.title, question, *answers, cancel=False) == 0:
+                return
         answer: int | None = 1
         if self._document.modified:
             question = self.tr("This model has changes that are not saved.")

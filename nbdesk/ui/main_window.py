@@ -1,11 +1,12 @@
 """The main window, which makes the panes and connects them to one another."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from nbdesk.control.document import Document
@@ -19,6 +20,7 @@ from nbdesk.ui.actions import Actions
 from nbdesk.ui.batch_pane import BatchPane
 from nbdesk.ui.classify_pane import ClassifyPane
 from nbdesk.ui.docks import Dock, Docks
+from nbdesk.ui.file_drops import FileDrops
 from nbdesk.ui.file_flows import FileFlows
 from nbdesk.ui.model_pane import ModelPane
 from nbdesk.ui.prompts import Prompts
@@ -36,7 +38,6 @@ class MainWindow(QMainWindow):
     def __init__(self, document: Document, preferences: QSettings) -> None:
         super().__init__()
         self.setWindowIcon(icon("app"))
-        self.setAcceptDrops(True)
         self.document, self._preferences = document, preferences
         self._may_close = False
         controller = self.controller = document.controller
@@ -67,6 +68,11 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(controller)
         self.setStatusBar(self.status)
         self.commands = Actions(self)
+        FileDrops(self, partial(self._take_files, self.flows.import_paths))
+        for dock in self.docks.all:
+            classifies = dock in (self.classify_dock, self.batch_dock)
+            read = self.flows.classify_paths if classifies else self.flows.import_paths
+            FileDrops(dock, partial(self._take_files, read))
         # The message editor would take a dropped file's name as text.
         self.classify.text.setAcceptDrops(False)
 
@@ -90,29 +96,8 @@ class MainWindow(QMainWindow):
     def review(self, pile: Pile) -> None:
         cast("ReviewPane", self.docks.show(self.review_dock)).review(pile)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        urls = event.mimeData().urls()
-        if urls and all(url.isLocalFile() for url in urls):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls()]
-        at = event.position().toPoint()
-        classifying = (self.classify_dock, self.batch_dock)
-        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
-            handle = partial(self.files.open, paths[0])
-        elif any(dock.isVisible() and dock.geometry().contains(at) for dock in classifying):
-            handle = partial(self.flows.classify_paths, paths)
-        else:
-            handle = partial(self.flows.import_paths, paths)
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        # A dialog opened during the drop would keep the file manager waiting.
-        QTimer.singleShot(0, self, handle)
-
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (self.document.modified or self.document.saving) and not self._may_close:
+        if (self.document.modified or self.document.writing) and not self._may_close:
             event.ignore()
             QTimer.singleShot(0, self, partial(self.files.leave, self._close_anyway))
             return
@@ -120,6 +105,12 @@ class MainWindow(QMainWindow):
         self._preferences.setValue("layout", self.saveState())
         self.classify.working.close()
         self.document.close()
+
+    def _take_files(self, read: Callable[[list[Path]], None], paths: list[Path]) -> None:
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self.files.open(paths[0])
+        else:
+            read(paths)
 
     def _close_anyway(self) -> None:
         self._may_close = True

@@ -4,6 +4,7 @@ import os
 import time
 
 from nbdesk.core.errors import NbdeskError
+from nbdesk.formats.atomic import replacing
 
 
 def echo(progress, value):
@@ -26,3 +27,8 @@ def stumble(progress, text, *_):
 
 def die(progress, *_):
     os._exit(1)
+
+
+def write_forever(progress, stored, path, *_):
+    with replacing(path):
+        wait(progress)

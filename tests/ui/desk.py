@@ -190,9 +190,10 @@ class Desk:
     def drop(self, widget, *paths):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        at, copy = widget.mapTo(self.window, widget.rect().center()), Qt.DropAction.CopyAction
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(at), copy, data, LEFT, PLAIN))
-        QApplication.sendEvent(self.window, QDropEvent(QPointF(at), copy, data, LEFT, PLAIN))
+        top, copy = widget.window(), Qt.DropAction.CopyAction
+        at = QPointF(widget.mapTo(top, widget.rect().center()))
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(top.windowHandle(), kind(at, copy, data, LEFT, PLAIN))
         self.settle()
 
     # Whole steps

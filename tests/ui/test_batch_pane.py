@@ -16,7 +16,7 @@ def pane(desk, tmp_path):
         "id,message,label\n7,today is secret,ham\n8,low price pizza,spam\n9,million offer,?\n"
     )
     desk.answer("Classify")
-    desk.drop(desk.window.classify, source)
+    desk.drop(desk.window.classify.text, source)
     return desk.window.batch_dock.pane()
 
 

@@ -204,3 +204,17 @@ def test_files_of_each_format_open_whole(desk, name):
     assert [message.text for message in table.messages(table.rows.present())] == texts(path)
     assert desk.controller.settings == model_file.load(path).model.settings
     assert not desk.window.isWindowModified()
+
+
+def test_a_frozen_model_is_never_refitted(desk, tmp_path):
+    desk.menu(desk.window.commands.hours)
+    desk.choose(desk.window.model.settings.method, "weighted")
+    desk.answer("Choose a file…", tmp_path / "shared.nbdesk")
+    desk.menu(desk.window.commands.share)
+    desk.answer("Discard changes")
+    desk.drop(desk.window.training, tmp_path / "shared.nbdesk")
+    verdict = desk.verdict("claim your prize")
+    fields = desk.tab(desk.window.vocabulary, desk.window.vocabulary.fields)
+    desk.click_row(fields.table, 0)
+    desk.click(fields.switch)
+    assert desk.verdict() == verdict

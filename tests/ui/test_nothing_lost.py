@@ -12,6 +12,8 @@ from PySide6.QtTest import QTest
 
 from nbdesk.control import learner, transfers
 from nbdesk.control.jobs import Jobs
+from nbdesk.control.tasks import saving
+from nbdesk.control.transfers import Transfers
 from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.formats import model_file
 from nbdesk.ui.app import error_dialogs
@@ -164,3 +166,20 @@ def test_an_edit_during_an_import_or_a_save_is_kept(desk, tmp_path):
     desk.controller.add_messages([Message("too late for the file", SPAM)])
     desk.settle()
     assert desk.window.isWindowModified()
+
+
+def test_an_export_is_not_stopped_unasked_and_leaves_nothing_half_written(
+    open_desk, monkeypatch, tmp_path
+):
+    desk, out = open_desk(Jobs()), tmp_path / "out"
+    out.mkdir()
+    monkeypatch.setattr(saving, "export_table", tasks.write_forever)
+    Transfers(desk.document).export_table(out / "table.csv", pytest.fail)
+    desk.qtbot.waitUntil(lambda: any(out.iterdir()), timeout=60_000)
+    desk.answer("Let it finish")
+    desk.window.commands.new.trigger()
+    assert desk.document.writing
+    desk.answer("Stop it")
+    desk.press("Ctrl+Q")
+    assert desk.questions == ["“Exporting” has not finished."] * 2
+    assert list(out.iterdir()) == []

@@ -187,3 +187,11 @@ def test_a_mail_is_explained_with_the_score_that_its_row_has(desk, pane):
     desk.press("E")
     assert desk.verdict().endswith(" " + cells(pane.table, SCORE)[1])
     assert pane.table.columnWidth(TEXT) > 250
+
+
+def test_rows_that_redo_brings_back_get_their_scores(desk, pane):
+    desk.controller.add_messages([Message("million")])
+    desk.controller.history.undo()
+    desk.settle()
+    desk.click(desk.window.commands.redo)
+    assert cells(pane.table, SCORE)[7] == "100%"
