@@ -84,7 +84,7 @@ class Prompts(QObject):
         self, options: ReadOptions, path: Path | None = None, *, classifying: bool = False
     ) -> Source | None:
         """Preview a file or folder, asking for a file first if none is given."""
-        from nbdesk.ui.import_dialog import ImportDialog
+        from nbdesk.ui.importing.dialog import ImportDialog
 
         path = path or self.file_to_open(self.tr("Choose a file of messages"))
         if path is None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from nbdesk.control.jobs import InlineJobs
 from nbdesk.core.message import HAM, SPAM, UNLABELLED
 from nbdesk.formats.options import ReadOptions
-from nbdesk.ui import import_dialog
+from nbdesk.ui.importing import dialog as import_dialog
 from tests.formats.helpers import INPUTS, read, write
 
 

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nbdesk.control.display import label_name
 from nbdesk.control.jobs import Job, Jobs
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import HAM, SPAM, UNLABELLED
@@ -23,12 +24,13 @@ from nbdesk.formats.decoding import clean
 from nbdesk.formats.options import ReadOptions
 from nbdesk.formats.preview import Preview
 from nbdesk.formats.sources import preview_task
-from nbdesk.ui.import_form import ImportForm
-from nbdesk.ui.import_labels import ImportLabels, one_line, plain_table
+from nbdesk.ui.importing.form import ImportForm
+from nbdesk.ui.importing.labels import ImportLabels, text_cell, plain_table
 
 # A first look comes quickly. The counts of a large source are then completed, within reason.
 GLANCE_SECONDS = 0.4
-COUNTING_SECONDS = 30.0
+COUNTING_SECONDS = 30.0from nbdesk.ui.widgets import plain_label
+
 MOST_REMARKS = 4
 MOST_FIELDS = 4
 
@@ -54,18 +56,18 @@ class ImportDialog(QDialog):
         self._name = clean(path.name or str(path))
         title = self.tr("Classify {0}") if classifying else self.tr("Import {0}")
         self.setWindowTitle(title.format(self._name))
-        self.heading = _plain_label(self._name, bold=True)
+        self.heading = plain_label(self._name, wrap=True, bold=True)
         self.form = ImportForm(classifying=classifying, parent=self)
         self.labels = ImportLabels(options, self)
         self.labels.hide()
         self.rows = plain_table(self.tr("The first messages"), [self.tr("Message")])
-        self.remarks = _plain_label()
-        self.problem = _plain_label(bold=True)
+        self.remarks = plain_label(wrap=True)
+        self.problem = plain_label(wrap=True, bold=True)
         self._warning = QLabel()
         icon = self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
         self._warning.setPixmap(icon.pixmap(24))
         self._warning.hide()
-        self.counts = _plain_label()
+        self.counts = plain_label(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         verb = self.tr("&Classify") if classifying else self.tr("&Import")
         self.accept_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
@@ -158,7 +160,6 @@ class ImportDialog(QDialog):
         return "" if preview.rows else self.tr("There are no messages here.")
 
     def _show_rows(self, preview: Preview) -> None:
-        names = {SPAM: self.tr("Spam"), HAM: self.tr("Ham"), UNLABELLED: ""}
         fields = list({name: None for message in preview.rows for name in message.fields})
         fields = fields[:MOST_FIELDS]
         self.rows.setColumnCount(len(fields) + 2)
@@ -167,8 +168,8 @@ class ImportDialog(QDialog):
         self.rows.setRowCount(len(preview.rows))
         for row, message in enumerate(preview.rows):
             values = [message.fields.get(name, "") for name in fields]
-            for column, cell in enumerate([names[message.label], *values, message.text]):
-                self.rows.setItem(row, column, one_line(cell))
+            for column, cell in enumerate([label_name(message.label), *values, message.text]):
+                self.rows.setItem(row, column, text_cell(cell))
 
     def _counts(self, preview: Preview) -> str:
         total = preview.counts.total()
@@ -182,11 +183,3 @@ class ImportDialog(QDialog):
         counts = (preview.counts[label] for label in (SPAM, HAM, UNLABELLED))
         return self.tr("{0}: {1:,} spam, {2:,} ham, {3:,} unlabelled").format(text, *counts)
 
-
-def _plain_label(text: str = "", *, bold: bool = False) -> QLabel:
-    """File names and cell values are the user's text, and must never be taken for markup."""
-    label = QLabel(text, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
-    font = label.font()
-    font.setBold(bold)
-    label.setFont(font)
-    return label

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nbdesk.control.display import one_line
 from nbdesk.core.message import HAM, SPAM, UNLABELLED
 from nbdesk.formats.labels import normal
 from nbdesk.formats.options import ReadOptions
@@ -45,8 +46,8 @@ def plain_table(name: str, headings: list[str]) -> QTableWidget:
     return table
 
 
-def one_line(text: str) -> QTableWidgetItem:
-    return QTableWidgetItem(" ".join(text.split()))
+def text_cell(text: str) -> QTableWidgetItem:
+    return QTableWidgetItem(one_line(text))
 
 
 class ImportLabels(QGroupBox):
@@ -93,8 +94,8 @@ class ImportLabels(QGroupBox):
         for row, (value, found) in enumerate(values.items()):
             box = self.meanings[value]
             box.setCurrentIndex(-1 if found.label is None else box.findData(found.label))
-            self.table.setItem(row, 2, one_line(f"{found.count:,}" if found.count else ""))
-            self.table.setItem(row, 3, one_line(found.example))
+            self.table.setItem(row, 2, text_cell(f"{found.count:,}" if found.count else ""))
+            self.table.setItem(row, 3, text_cell(found.example))
         self.table.setVisible(bool(values))
         self.hint.setVisible(options.label is None)
         self.hint.setText(
@@ -119,7 +120,7 @@ class ImportLabels(QGroupBox):
             box.addItem(self.tr("Ham"), HAM)
             box.addItem(self.tr("No label"), UNLABELLED)
             box.activated.connect(partial(self._choose, value))
-            self.table.setItem(row, 0, one_line(shown))
+            self.table.setItem(row, 0, text_cell(shown))
             self.table.setCellWidget(row, MEANING_COLUMN, box)
             self.table.setColumnWidth(MEANING_COLUMN, box.sizeHint().width() + 12)
             self.setTabOrder(previous, box)

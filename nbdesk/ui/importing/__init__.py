@@ -1,0 +1,1 @@
+"""The preview before an import."""
