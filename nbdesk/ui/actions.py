@@ -50,7 +50,9 @@ class Actions(QObject):
         self.import_file = add(
             self.tr("&Import a file…"), flows.import_file, "Ctrl+I", picture="import"
         )
-        self.import_folder = add(self.tr("Import a &folder…"), flows.import_folder, "Ctrl+Shift+I")
+        self.import_folder = add(
+            self.tr("Import a &folder…"), flows.import_folder, "Ctrl+Shift+I", picture="import"
+        )
         self.classify_file = add(self.tr("&Classify a file…"), flows.classify_file, "Ctrl+L")
         self.classify_folder = add(
             self.tr("Classify a fol&der…"), flows.classify_folder, "Ctrl+Shift+L"
@@ -63,7 +65,9 @@ class Actions(QObject):
             self.tr("Export the table with &verdicts…"), partial(flows.export_verdicts, table)
         )
         self.export_sorted = add(
-            self.tr("Sor&t the table into files…"), partial(flows.export_sorted, table)
+            self.tr("Sor&t the table into files…"),
+            partial(flows.export_sorted, table),
+            picture="export",
         )
         self.share = add(self.tr("S&hare the model without its messages…"), files.share)
         menu.addSeparator()
@@ -150,9 +154,13 @@ class Actions(QObject):
         bar.setMovable(False)
         bar.setIconSize(QSize(20, 20))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.import_file.setIconText(self.tr("Import"))
+        self.import_file.setIconText(self.tr("Import file"))
+        self.import_folder.setIconText(self.tr("Import folder"))
+        self.export_sorted.setIconText(self.tr("Sort into files"))
         self.panes[window.model_dock].setIconText(self.tr("Words"))
-        bar.addActions([self.new, self.open, self.save, self.import_file])
+        bar.addActions([self.new, self.open, self.save])
+        bar.addSeparator()
+        bar.addActions([self.import_file, self.import_folder, self.export_sorted])
         bar.addSeparator()
         bar.addActions([self.undo, self.redo])
         gap = QWidget()

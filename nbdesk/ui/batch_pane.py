@@ -29,6 +29,8 @@ class BatchPane(MessageList):
         self.choose = action(
             self, self.tr("Classify a file…"), flows.classify_file, picture=icon("open")
         )
+        tip = self.tr("Classify a folder of mail or of text files")
+        self.choose_folder = action(self, self.tr("Folder…"), flows.classify_folder, tip=tip)
         self.review = action(
             self,
             self.tr("Review"),
@@ -53,7 +55,14 @@ class BatchPane(MessageList):
 
         listing = QWidget()
         marks = *map(button, (self.mark_spam, self.mark_ham)), button(self.unmark, text=False)
-        tools = row(button(self.choose), *marks, self.search, self.filter, grow=self.search)
+        tools = row(
+            button(self.choose),
+            button(self.choose_folder),
+            *marks,
+            self.search,
+            self.filter,
+            grow=self.search,
+        )
         results = map(button, (self.review, self.export, self.sort_into))
         footer = row(self.summary, *results, grow=self.summary)
         column(listing, tools, self.table, footer, grow=self.table, margin=0)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -25,12 +24,12 @@ from nbdesk.formats.options import ReadOptions
 from nbdesk.formats.preview import Preview
 from nbdesk.formats.sources import preview_task
 from nbdesk.ui.importing.form import ImportForm
-from nbdesk.ui.importing.labels import ImportLabels, text_cell, plain_table
+from nbdesk.ui.importing.labels import ImportLabels, plain_table, text_cell
+from nbdesk.ui.widgets import plain_label
 
 # A first look comes quickly. The counts of a large source are then completed, within reason.
 GLANCE_SECONDS = 0.4
-COUNTING_SECONDS = 30.0from nbdesk.ui.widgets import plain_label
-
+COUNTING_SECONDS = 30.0
 MOST_REMARKS = 4
 MOST_FIELDS = 4
 
@@ -182,4 +181,3 @@ class ImportDialog(QDialog):
             return text
         counts = (preview.counts[label] for label in (SPAM, HAM, UNLABELLED))
         return self.tr("{0}: {1:,} spam, {2:,} ham, {3:,} unlabelled").format(text, *counts)
-
