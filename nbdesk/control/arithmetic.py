@@ -228,7 +228,7 @@ def table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         return ""
     head = "".join(f'<th align="left">{cell}&nbsp;&nbsp;</th>' for cell in heading)
     body = "".join(f"<tr>{''.join(f'<td>{c}&nbsp;&nbsp;</td>' for c in row)}</tr>" for row in rows)
-    return f'<table cellpadding="2"><tr>{head}</tr>{body}</table>'
+    return f'<table cellpadding="2">{head and f"<tr>{head}</tr>"}{body}</table>'
 
 
 def _lines(lines: Iterable[str]) -> str:

@@ -95,7 +95,8 @@ class Actions(QObject):
         menu.addSeparator()
         # The table's own actions keep their keys to the table, so the menu gets copies.
         for original in pane.table.actions():
-            copy = menu.addAction(original.icon(), original.text(), original.trigger)
+            keys = original.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            copy = menu.addAction(original.icon(), f"{original.text()}\t{keys}", original.trigger)
             copy.setEnabled(original.isEnabled())
             original.enabledChanged.connect(copy.setEnabled)
         menu.addSeparator()

@@ -19,6 +19,8 @@ from nbdesk.ui.widgets import column, named, plain_label, row, shrinking_label
 # Laying out more text, or more tints, than this would hold up the window.
 _MOST_CHARACTERS_SHOWN = 20_000
 _MOST_TINTS = 400
+_FAINTEST_TINT = 0.05
+"""As a share of the strongest word's evidence."""
 
 
 class EvidenceView(QWidget):
@@ -114,7 +116,9 @@ class EvidenceView(QWidget):
         text = self.judge.message.text[:_MOST_CHARACTERS_SHOWN]
         shown = np.flatnonzero((found.words.ends <= len(text)) & (found.word_evidence != 0))
         strengths = np.minimum(np.abs(found.word_evidence[shown]), 4)
+        strengths /= strengths.max(initial=1e-9)
         strongest = np.argsort(-strengths, kind="stable")[:_MOST_TINTS]
+        strongest = strongest[strengths[strongest] >= _FAINTEST_TINT]
         # Qt counts a character beyond the basic plane, such as an emoji, as two.
         places = np.cumsum([0, *(1 + (character > "\uffff") for character in text)])
         places = places.clip(max=self.text.document().characterCount() - 1)
@@ -125,7 +129,7 @@ class EvidenceView(QWidget):
             cursor.setPosition(int(places[found.words.starts[word]]))
             cursor.setPosition(int(places[found.words.ends[word]]), QTextCursor.MoveMode.KeepAnchor)
             style = QTextCharFormat()
-            style.setBackground(colour(label, 0.06 + 0.42 * strength / max(strengths.max(), 1)))
+            style.setBackground(colour(label, 0.08 + 0.37 * strength))
             style.setFontUnderline(label == SPAM)
             tint = QTextEdit.ExtraSelection()
             tint.cursor, tint.format = cursor, style

@@ -84,7 +84,7 @@ class Shortcuts(_Reader):
     def _section(self, title: str, actions: Iterable[QAction]) -> str:
         native = QKeySequence.SequenceFormat.NativeText
         rows = {
-            (escape(each.text().replace("&", "")), escape(each.shortcut().toString(native))): None
+            (escape(each.iconText()), escape(each.shortcut().toString(native))): None
             for each in actions
             if each.shortcuts()
         }

@@ -17,6 +17,7 @@ from nbdesk.control.roles import BAR, DISAGREES, LABEL, Index
 from nbdesk.core.arrays import Ints
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE
 from nbdesk.ui.theme import colour, icon, label_icon
+from nbdesk.ui.widgets import action
 
 _MOST_SELECTIONS_KEPT = 200
 _WIDEST_NUMBER = " >99.99%"
@@ -47,13 +48,15 @@ class FastTable(QTableView):
         rows.setMinimumSectionSize(1)
         rows.setDefaultSectionSize(self.fontMetrics().height() + 6)
         columns.setHighlightSections(False)
+        # Fitting a column to its contents then looks only at the rows in view.
+        columns.setResizeContentsPrecision(0)
         columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         # A header that shares the selection asks for every cell's flags on Select All.
         columns.setSelectionModel(QItemSelectionModel(model, self))
 
         self._identities = identities
         self._kept: Ints = np.zeros(0, dtype=np.int64)
-        self._place = self._first_selected = 0
+        self._place = self._column = self._first_selected = 0
         model.modelAboutToBeReset.connect(self._remember)
         model.modelReset.connect(self._restore)
 
@@ -61,6 +64,7 @@ class FastTable(QTableView):
         order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
         self.horizontalHeader().setSortIndicator(column, order)
         self.setSortingEnabled(True)
+        action(self, self.tr("Order by this column"), self._sort_by_current_column, "O")
 
     def size_columns(self, *samples: str | None) -> None:
         """Make each column as wide as its sample. The one with None takes what is left."""
@@ -83,6 +87,9 @@ class FastTable(QTableView):
         index = self.model().index(row, max(self.currentIndex().column(), 0))
         self.selectionModel().setCurrentIndex(index, _Select.ClearAndSelect | _Select.Rows)
 
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would read every row for a stray letter. The search boxes do this job."""
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if self.placeholder and not self.model().rowCount():
@@ -93,8 +100,15 @@ class FastTable(QTableView):
                     self.viewport().rect().adjusted(20, 0, -20, 0), flags, self.placeholder
                 )
 
+    def _sort_by_current_column(self) -> None:
+        header, column = self.horizontalHeader(), max(self.currentIndex().column(), 0)
+        order = Qt.SortOrder.AscendingOrder
+        again = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (column, order)
+        self.sortByColumn(column, Qt.SortOrder.DescendingOrder if again else order)
+
     def _remember(self) -> None:
         self._place = self.verticalScrollBar().value()
+        self._column = max(self.currentIndex().column(), 0)
         if self._identities:
             rows = self.selected_rows()
             self._first_selected = int(rows[0]) if len(rows) else -1
@@ -116,7 +130,8 @@ class FastTable(QTableView):
             selection = QItemSelection()
             for row in rows:
                 selection.select(model.index(row, 0), model.index(row, model.columnCount() - 1))
-            self.selectionModel().setCurrentIndex(model.index(rows[0], 0), _Select.NoUpdate)
+            current = model.index(rows[0], min(self._column, model.columnCount() - 1))
+            self.selectionModel().setCurrentIndex(current, _Select.NoUpdate)
             self.selectionModel().select(selection, _Select.ClearAndSelect)
         self.updateGeometries()
         self.verticalScrollBar().setValue(self._place)

@@ -195,3 +195,13 @@ def test_rows_that_redo_brings_back_get_their_scores(desk, pane):
     desk.settle()
     desk.click(desk.window.commands.redo)
     assert cells(pane.table, SCORE)[7] == "100%"
+
+
+def test_the_keyboard_sorts_by_the_current_column_and_stray_letters_do_nothing(desk, pane):
+    desk.click_row(pane.table, 0)
+    for key in ("Right", "Right", "L", "O"):
+        desk.press(key)
+    assert cells(pane.table, TEXT)[0] == "low price for valued customer"
+    assert pane.selected_ids().tolist() == [0]
+    desk.press("O")
+    assert cells(pane.table, TEXT)[0] == "sports is healthy"
