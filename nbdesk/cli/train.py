@@ -5,17 +5,19 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nbdesk.api import trained
 from nbdesk.cli.main import UsageError
 from nbdesk.cli.output import harmless
 from nbdesk.cli.read_ahead import Batches, read_ahead
 from nbdesk.cli.sources import add_source_options, read_sources
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import HAM, SPAM, Message
-from nbdesk.core.model import Model
 from nbdesk.core.settings import METHODS, Settings
-from nbdesk.formats import model_file
+
+# Whatever needs numpy is imported late, so that it loads while the sources are being read already.
+if TYPE_CHECKING:
+    from nbdesk.core.model import Model
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,33 +45,43 @@ def run(args: Namespace) -> int:
         raise UsageError("Name at least one SOURCE, --spam or --ham")
     settings = Settings(args.method, args.smoothing)
     _check_output(args.output, sources, force=args.force)
-    total = 0
-
-    def written(read: Batches, writer: model_file.Writer) -> Iterator[list[Message]]:
-        nonlocal total
-        for batch in read:
-            writer.add(batch)
-            total += len(batch)
-            yield batch
-
     with (
         read_ahead(read_sources(args.sources, args), args.sources) as labelled,
         read_ahead(read_sources(args.spam, args, label=SPAM), args.spam) as spam,
         read_ahead(read_sources(args.ham, args, label=HAM), args.ham) as ham,
-        model_file.writing(args.output) as writer,
     ):
-        saved = trained(written(chain(labelled, spam, ham), writer), settings)
-        writer.finish(saved)
-    print(harmless(f"{args.output}: {_summary(saved.model, total)}"), file=sys.stderr)
+        summary = _train_into(args.output, chain(labelled, spam, ham), settings)
+    print(harmless(f"{args.output}: {summary}"), file=sys.stderr)
     return 0
+
+
+def _train_into(output: Path, batches: Batches, settings: Settings) -> str:
+    from nbdesk.api import trained
+    from nbdesk.formats import model_file
+
+    total = 0
+
+    def written(writer: model_file.Writer) -> Iterator[list[Message]]:
+        nonlocal total
+        for batch in batches:
+            writer.add(batch)
+            total += len(batch)
+            yield batch
+
+    with model_file.writing(output) as writer:
+        saved = trained(written(writer), settings)
+        writer.finish(saved)
+    return _summary(saved.model, total)
 
 
 def _check_output(output: Path, sources: list[Path], *, force: bool) -> None:
     if not output.is_file():
         return
     if any(source.exists() and output.samefile(source) for source in sources):
+        from nbdesk.formats.model_file import is_model_file
+
         with output.open("rb") as file:
-            if not model_file.is_model_file(file.read(100)):
+            if not is_model_file(file.read(100)):
                 raise NbdeskError(
                     f"{output} is one of the sources, so give the model another name."
                 )
@@ -77,7 +89,7 @@ def _check_output(output: Path, sources: list[Path], *, force: bool) -> None:
         raise NbdeskError(f"{output} already exists; give --force to replace it.")
 
 
-def _summary(model: Model, total: int) -> str:
+def _summary(model: "Model", total: int) -> str:
     ham, spam = model.learned.messages.tolist()
     summary = f"Learned from {spam:,} spam and {ham:,} ham, by the {model.settings.method} method."
     if unlabelled := total - spam - ham:

@@ -28,8 +28,8 @@ from nbdesk.core.text import (
 NGRAM_SIZES = (1, 2, 4)
 """Single characters count only in scripts without spaces, where each has a meaning."""
 PATTERN_SIZE = 5
-NGRAM_REACH = 300
-"""Character n-grams come from this many characters at the start of a message."""
+NGRAM_REACH, MAIL_NGRAM_REACH = 250, 60
+"""N-grams come from this many characters at the start. Mail has its headers to go by instead."""
 MARKUP_REACH = 8000
 
 # By character class: what stands for a character in a pattern. Marks and spaces stand as they are.
@@ -82,8 +82,9 @@ def extract(messages: Sequence[Message], *, rich: bool) -> Features:
     text = Text([message.text for message in messages], squeeze=rich)
     found = [_spelled(Kind.WORD, text, text.words), _field_values(messages)]
     if rich:
-        found += _text_features(text)
-        if any(message.headers for message in messages):
+        is_mail = np.array([bool(message.headers) for message in messages], dtype=np.bool_)
+        found += _text_features(text, np.where(is_mail, MAIL_NGRAM_REACH, NGRAM_REACH))
+        if is_mail.any():
             found += _header_features(Text([message.headers for message in messages]))
         if any(message.markup for message in messages):
             found.append(_markup_features(Text([m.markup[:MARKUP_REACH] for m in messages])))
@@ -125,7 +126,7 @@ def _field_values(messages: Sequence[Message]) -> Found:
     return Found(keys, rows, lambda at: [values[index][2] for index in at])
 
 
-def _text_features(text: Text) -> Iterator[Found]:
+def _text_features(text: Text, ngram_reaches: Ints) -> Iterator[Found]:
     yield _spelled(Kind.MARK, text, text.marks)
 
     tokens = merged(text.words, text.marks)
@@ -134,7 +135,7 @@ def _text_features(text: Text) -> Iterator[Found]:
     yield _spelled(Kind.PAIR, text, pairs)
 
     lengths = np.diff(text.bounds) - 1
-    yield from _ngrams(text, lengths)
+    yield from _ngrams(text, np.minimum(lengths, ngram_reaches))
 
     numbers = runs(text.classes == DIGIT)
     digits = np.minimum(numbers.ends - numbers.starts, len(_NUMBER_SHAPES))
@@ -143,14 +144,16 @@ def _text_features(text: Text) -> Iterator[Found]:
     written = np.flatnonzero(lengths)
     yield _one_of(_LENGTHS, steps[written], written)
 
-    hosts = np.array([match.span(1) for match in _HOST.finditer(text.string)], dtype=np.int64)
-    yield _spelled(Kind.LINK, text, Spans(*hosts.reshape(-1, 2).T))
+    colons = text.marks.starts[text.codes.take(text.marks.starts) == ord(":")]
+    schemes = colons[text.codes.take(colons + 1) == ord("/")].tolist()
+    hosts = [host.span(1) for at in schemes if (host := _HOST.match(text.string, at))]
+    yield _spelled(Kind.LINK, text, Spans(*np.array(hosts, dtype=np.int64).reshape(-1, 2).T))
 
 
 def _ngrams(text: Text, lengths: Ints) -> Iterator[Found]:
     """Runs of characters, and patterns of capitals, digits and marks such as `[Xx 99]`."""
     # The separators on both sides count as spaces, which lets an n-gram mark a word's edge.
-    reaches = np.where(lengths, np.minimum(lengths, NGRAM_REACH) + 2, 0)
+    reaches = np.where(lengths, lengths + 2, 0)
     places = ranges(text.bounds[:-1], reaches)
     rows = np.repeat(np.arange(len(lengths)), reaches)
     codes, classes = text.codes.take(places), text.classes.take(places)

@@ -11,7 +11,7 @@ import numpy as np
 from nbdesk.core.arrays import Ints, KeyIndex, Mask, ranges
 from nbdesk.core.bag import Bag
 from nbdesk.core.counts import Tally, tally_of
-from nbdesk.core.features import NGRAM_REACH, extract
+from nbdesk.core.features import MAIL_NGRAM_REACH, NGRAM_REACH, extract
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message, in_batches
 from nbdesk.core.model import Model
 from nbdesk.core.parallel import in_parallel
@@ -30,7 +30,8 @@ def fingerprint(message: Message) -> int:
 
 def _likely_features(message: Message) -> int:
     """N-grams give about two distinct features a character, and the rest one in six."""
-    return 2 * min(len(message.text), NGRAM_REACH) + message.size // 6
+    reach = MAIL_NGRAM_REACH if message.headers else NGRAM_REACH
+    return 2 * min(len(message.text), reach) + message.size // 6
 
 
 class Sampler:

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from nbdesk.core.errors import NbdeskError
-from nbdesk.core.rules import Rule
+
+if TYPE_CHECKING:
+    from nbdesk.core.rules import Rule
 
 TUTORIAL, MULTINOMIAL, BERNOULLI, WEIGHTED = METHODS = (
     "tutorial",
@@ -49,7 +51,7 @@ class Settings:
     edits: Mapping[int, Edit] = field(default_factory=dict)
     """By feature key."""
     fields: tuple[Field, ...] = ()
-    rules: tuple[Rule, ...] = ()
+    rules: tuple["Rule", ...] = ()
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

@@ -3,6 +3,7 @@
 python -m tests.benchmarks.speed CORPORA [--runs N] [--only texts|mail]
 """
 
+import compileall
 import shutil
 import sys
 import tempfile
@@ -48,12 +49,21 @@ def text_races(folder):
 
     many, fewer = folder / "200000.csv", folder / "50000.csv"
     model, pickled = folder / "texts.nbdesk", folder / "texts.pickle"
-    ours, theirs = training(model, "multinomial", many), peer("train", "MultinomialNB", many, pickled)
+    ours, theirs = (
+        training(model, "multinomial", many),
+        peer("train", "MultinomialNB", many, pickled),
+    )
     measure(ours, *theirs)
     yield Race("train `multinomial`, 200,000 texts", ours, "MultinomialNB", theirs, 2.5)
-    ours, theirs = nbdesk("classify", model, many, "--format", "csv"), peer("classify", pickled, many)
+    ours, theirs = (
+        nbdesk("classify", model, many, "--format", "csv"),
+        peer("classify", pickled, many),
+    )
     yield Race("classify those texts", ours, "MultinomialNB", theirs, 3)
-    ours, theirs = training(model, "weighted", fewer), peer("train", "tf-idf characters", fewer, pickled)
+    ours, theirs = (
+        training(model, "weighted", fewer),
+        peer("train", "tf-idf characters", fewer, pickled),
+    )
     yield Race("train `weighted`, 50,000 texts", ours, "tf-idf characters", theirs, 1.5)
 
 
@@ -81,7 +91,9 @@ def mail_races(folder):
 
 
 def result(race, runs):
-    ours, theirs = zip(*((measure(race.ours), measure(*race.theirs)) for _ in range(runs)), strict=True)
+    ours, theirs = zip(
+        *((measure(race.ours), measure(*race.theirs)) for _ in range(runs)), strict=True
+    )
     ratio = median(peer.seconds / us.seconds for us, peer in zip(ours, theirs, strict=True))
     us, peer = (
         f"{median(u.seconds for u in usages):.2f} s, {max(u.mebibytes for u in usages):,.0f} MiB"
@@ -97,6 +109,8 @@ def main():
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", choices=groups)
     args = parser.parse_args()
+    # As an installation would, and as the peers' libraries are.
+    compileall.compile_dir(Path(__file__).parents[2] / "nbdesk", quiet=1)
     print("| work | nbdesk | peer | the peer | times as fast | aim |\n" + "| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         apart(write_inputs, args.corpora, Path(folder))
