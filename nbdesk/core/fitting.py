@@ -88,22 +88,26 @@ def _fit_without(held_out: Mask, problem: _Problem) -> tuple[Weights, HeldOut]:
 
     views = np.where(held_out, _WHOLE, labels).astype(np.int64)
     matrix, bayes = _inputs(problem, size_groups(keys, known), ratios, damping, views)
-    deviation = np.hypot(bayes[~held_out].std(), _LEAST_DEVIATION)
-    bayes /= deviation
-    inputs = Inputs(matrix, np.column_stack([bayes * _SHARED_SPREAD, np.ones(len(bayes))]))
-    class_sizes = np.bincount(labels[~held_out])
-    costs = _COST * class_sizes.mean() / class_sizes[labels] * ~held_out
-    offsets = bayes * _SHARED_START
-    solution = solve(inputs, np.where(labels == SPAM, 1.0, -1.0), costs, offsets)
-    solution[-2] = max(solution[-2], (_SHARED_LEAST - _SHARED_START) / _SHARED_SPREAD)
-
-    own = solution[:-2] * damping
-    shared = (_SHARED_START + _SHARED_SPREAD * solution[-2]) / deviation
-    scores = (inputs.times(solution) + offsets)[held_out]
+    own, shared, baseline = _solve(matrix, bayes, labels, ~held_out)
+    scores = matrix.times(own) + shared * bayes + baseline
+    own *= damping
     return (
-        Weights(keys[own != 0], own[own != 0], float(shared), float(solution[-1])),
-        HeldOut(scores, _field_scores(model, unseen.bag), unseen.labels),
+        Weights(keys[own != 0], own[own != 0], shared, baseline),
+        HeldOut(scores[held_out], _field_scores(model, unseen.bag), unseen.labels),
     )
+
+
+def _solve(matrix: Matrix, bayes: Floats, labels: Ints, used: Mask) -> tuple[Floats, float, float]:
+    """The weights of the matrix's columns, that of the Naive Bayes score, and the baseline."""
+    deviation = np.hypot(bayes[used].std(), _LEAST_DEVIATION)
+    standard = bayes / deviation
+    inputs = Inputs(matrix, np.column_stack([standard * _SHARED_SPREAD, np.ones(len(labels))]))
+    class_sizes = np.bincount(labels[used])
+    costs = _COST * class_sizes.mean() / class_sizes[labels] * used
+    signs = np.where(labels == SPAM, 1.0, -1.0)
+    solution = solve(inputs, signs, costs, offsets=standard * _SHARED_START)
+    shared = max(_SHARED_START + _SHARED_SPREAD * solution[-2], _SHARED_LEAST)
+    return solution[:-2], float(shared / deviation), float(solution[-1])
 
 
 def _unlearned(model: Model, sample: Sample) -> Model:
@@ -136,10 +140,8 @@ def _inputs(
     damped, flat_ratios = ratios[_WHOLE] * damping, ratios.ravel()
     values, bayes = np.empty(starts[-1], dtype=np.float32), np.zeros(len(views))
     for rows, entries in blocks(starts):
-        lengths, columns = (
-            np.diff(starts[rows.start : rows.stop + 1]),
-            problem.columns[entries].astype(np.int64),
-        )
+        lengths = np.diff(starts[rows.start : rows.stop + 1])
+        columns = problem.columns[entries].astype(np.int64)
         scaling = size_scaling(np.repeat(np.arange(len(lengths)), lengths), groups.take(columns))
         values[entries] = damped.take(columns) * scaling
         columns += np.repeat(views[rows] * width, lengths)

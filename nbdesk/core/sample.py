@@ -55,7 +55,10 @@ class Sampler:
             self._features += _likely_features(message)
         ham, spam = self._heaps
         while self._features > MAX_FEATURES or len(ham) + len(spam) > MAX_MESSAGES:
-            _, _, dropped = heapq.heappop(ham if len(ham) >= len(spam) else spam)
+            larger = ham if len(ham) >= len(spam) else spam
+            if len(larger) == 1:
+                break
+            _, _, dropped = heapq.heappop(larger)
             self._features -= _likely_features(dropped)
 
     def sample(self, model: Model) -> "Sample":

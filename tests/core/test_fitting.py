@@ -128,3 +128,17 @@ def test_a_fit_made_later_equals_the_one_made_in_training():
     model = trained(table)
     refitted = replace(model, weights=fit(model, sample_of(model, table)))
     assert refitted.score(table) == pytest.approx(model.score(table), abs=1e-3)
+
+
+def test_a_sample_keeps_both_classes_however_long_their_messages(monkeypatch):
+    monkeypatch.setattr(sample, "MAX_FEATURES", 10)
+    table = invented(5, 5)
+    model = trained(table)
+    assert sample_of(model, table).labels.tolist() == [HAM, SPAM]
+    assert accuracy(model, table) == 1
+
+
+def test_a_few_wrong_labels_are_outvoted():
+    table = invented(1500, 1500)
+    table[::10] = [message._replace(label=1 - message.label) for message in table[::10]]
+    assert accuracy(trained(table), invented(200, 200, seed=1)) > 0.99
