@@ -14,7 +14,7 @@ from nbdesk.core.parallel import in_parallel
 from nbdesk.core.spellings import Spellings
 
 # Merging costs as much as the vocabulary is large, but a waiting tally holds on to its whole batch.
-_MOST_WAITING = 12
+_MOST_WAITING = 8
 
 
 class Tally(NamedTuple):

@@ -38,7 +38,10 @@ _ENOUGH_HELD_OUT = 5000
 
 # The views of the counts: without one HAM message, without one SPAM message, and whole.
 _WHOLE = 2
+
+# These bound the memory that a fit takes.
 _RATIOS_AT_ONCE = 20_000
+_MOST_FEATURES_IN_PARALLEL = 2_000_000
 
 
 class _Problem(NamedTuple):
@@ -57,7 +60,8 @@ def fit(model: Model, sample: Sample) -> Weights | None:
     model = Model(model.counts, model.settings.for_fitting())
     problem = _Problem(model, sample, *used_columns(sample.bag.columns, len(model.counts.keys)))
     splits = [np.zeros(sample.bag.size, dtype=np.bool_), *_calibration_splits(sample)]
-    fits = list(in_parallel(lambda held_out: _fit_without(held_out, problem), splits))
+    each = in_parallel if len(model.counts.keys) <= _MOST_FEATURES_IN_PARALLEL else map
+    fits = list(each(lambda held_out: _fit_without(held_out, problem), splits))
     slope, intercept = calibrate([held_out for _, held_out in fits])
 
     # A sample of a large table keeps more than its share of the smaller class.
@@ -77,7 +81,7 @@ def _calibration_splits(sample: Sample) -> list[Mask]:
 def _fit_without(held_out: Mask, problem: _Problem) -> tuple[Weights, HeldOut]:
     """Uncalibrated weights that owe nothing to the held-out messages, and how they score those."""
     labels, unseen = problem.sample.labels, problem.sample.where(held_out)
-    model = _unlearned(problem.model, unseen)
+    model = _unlearned(problem.model, unseen) if held_out.any() else problem.model
     keys = model.counts.keys[problem.ids]
     known = model.vocabulary.active[problem.ids] & (kinds_of(keys) != Kind.FIELD)
     pieces = np.array_split(problem.ids, len(problem.ids) // _RATIOS_AT_ONCE + 1)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from nbdesk.core.arrays import Ints, Mask, ranges
 
 _SORTED_BYTES = 48
+# Copying takes an 8-byte index for each byte.
+_COMPACTED_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,10 @@ class Spellings:
 
     def compacted(self) -> "Spellings":
         """The same strings in a pool that holds nothing else, in order."""
-        return Spellings.packed(self.pool[ranges(self.starts, self.lengths)], self.lengths)
+        firsts = range(0, len(self.starts) + 1, _COMPACTED_AT_ONCE)
+        parts = (self[first : first + _COMPACTED_AT_ONCE] for first in firsts)
+        pools = [self.pool.take(ranges(part.starts, part.lengths)) for part in parts]
+        return Spellings.packed(np.concatenate(pools), self.lengths)
 
     def containing(self, part: str) -> Mask:
         needle = part.encode(errors="replace")
