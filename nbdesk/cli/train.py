@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
         type=float,
         default=Settings.smoothing,
         metavar="A",
-        help="what is added to every count; %(default)g by default",
+        help="added to every count, a tenth of it under weighted; %(default)g by default",
     )
     add_source_options(parser)
 
