@@ -10,6 +10,16 @@ from nbdesk.core.odds import probability
 from nbdesk.core.settings import Edit, Settings
 from nbdesk.core.training import train
 
+SEVEN = [
+    Message("million dollar offer", SPAM),
+    Message("secret offer today", SPAM),
+    Message("secret is secret", SPAM),
+    Message("low price for valued customer", HAM),
+    Message("play secret sports today", HAM),
+    Message("sports is healthy", HAM),
+    Message("low price pizza", HAM),
+]
+
 _WORDS = {
     SPAM: "win free prize claim cash urgent offer bonus voucher winner guaranteed £500 now!",
     HAM: "lunch meeting home sorry later mum tonight thanks train dinner tomorrow love ok?",

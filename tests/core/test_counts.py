@@ -9,8 +9,7 @@ from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
 from nbdesk.core.model import Model
 from nbdesk.core.settings import METHODS, Settings
 from nbdesk.core.spellings import Spellings
-from tests.core.engine import invented, messages, tables, trained
-from tests.models.make import SEVEN
+from tests.core.engine import SEVEN, invented, messages, tables, trained
 
 
 def contents(counts):

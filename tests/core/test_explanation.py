@@ -8,8 +8,7 @@ from nbdesk.core.explanation import REPEATED, RuledOut, explain
 from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.core.settings import METHODS, Edit, Field
 from nbdesk.core.vocabulary import State
-from tests.core.engine import edits, invented, messages, tables, trained, word_key
-from tests.models.make import SEVEN
+from tests.core.engine import SEVEN, edits, invented, messages, tables, trained, word_key
 
 weights = st.sampled_from([0, 0.5, 1, 3])
 word_edits = st.lists(

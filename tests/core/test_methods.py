@@ -12,8 +12,7 @@ from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.core.odds import logit
 from nbdesk.core.settings import METHODS, Field
 from nbdesk.core.text import plain_words
-from tests.core.engine import edits, p_spam, tables, texts, trained, word_id
-from tests.models.make import SEVEN
+from tests.core.engine import SEVEN, edits, p_spam, tables, texts, trained, word_id
 
 HOURS = [
     Message("note", label, {"hour": "5" if index < at_five else "9"})

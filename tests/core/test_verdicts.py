@@ -7,8 +7,7 @@ from nbdesk.core.odds import logit
 from nbdesk.core.rules import Rule
 from nbdesk.core.settings import Settings
 from nbdesk.core.verdicts import by_rule, by_score
-from tests.core.engine import trained
-from tests.models.make import SEVEN
+from tests.core.engine import SEVEN, trained
 
 MAIL = Message("You WIN\n a prize 免费领取", fields={"Sender": "Ann@mail.example.org"})
 

@@ -7,8 +7,7 @@ from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import Message
 from nbdesk.core.settings import METHODS, Settings
 from nbdesk.core.vocabulary import State
-from tests.core.engine import edits, p_spam, trained, word_id
-from tests.models.make import SEVEN
+from tests.core.engine import SEVEN, edits, p_spam, trained, word_id
 
 
 def active_words(model):
