@@ -14,6 +14,7 @@ from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import VERDICT_NAMES, Message, in_batches
 from nbdesk.core.model import Model
 from nbdesk.core.parallel import in_parallel
+from nbdesk.core.verdicts import judge
 
 Batches = Iterable[Sequence[Message]]
 
@@ -64,7 +65,7 @@ def _field_value(argument: str) -> tuple[str, str]:
 
 
 def _typed(model: Model, args: Namespace) -> list[Message]:
-    known = judging.wanted_fields(model)
+    known = model.settings.wanted_fields
     for name, _ in args.value:
         if name.casefold() not in map(str.casefold, known):
             others = f", only {', '.join(known)}" if known else ""
@@ -73,7 +74,7 @@ def _typed(model: Model, args: Namespace) -> list[Message]:
 
 
 def _write_verdicts(model: Model, batches: Batches, output_format: str) -> None:
-    judged = in_parallel(partial(judging.judge, model), batches)
+    judged = in_parallel(partial(judge, model), batches)
     with RecordWriter(output_format, KEYS) as writer:
         for messages, p_spam, log_odds, verdicts in judged:
             if output_format == "table":

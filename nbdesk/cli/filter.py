@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from nbdesk.cli import judging
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import HAM, SPAM, UNSURE
+from nbdesk.core.verdicts import judge
 from nbdesk.formats.mail.parse import parse_mail
 from nbdesk.formats.mail.verdict_header import with_verdict_header
 
@@ -39,5 +40,5 @@ def _judge(mail: bytes, args: Namespace) -> tuple[int, float]:
     model = judging.load_model(args)
     if not mail:
         raise NbdeskError("There is no message on standard input.")
-    _, (p_spam,), (log_odds,), (verdict,) = judging.judge(model, [parse_mail(mail)])
+    _, (p_spam,), (log_odds,), (verdict,) = judge(model, [parse_mail(mail)])
     return verdict, judging.short_of_certain(p_spam, log_odds)

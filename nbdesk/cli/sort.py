@@ -2,14 +2,13 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from functools import partial
 from pathlib import Path
 
 from nbdesk.cli import judging
 from nbdesk.cli.output import harmless
 from nbdesk.cli.sources import add_source_options
 from nbdesk.core.errors import NbdeskError
-from nbdesk.core.parallel import in_parallel
+from nbdesk.core.verdicts import judge_each
 from nbdesk.formats import limits
 from nbdesk.formats.report import Report
 from nbdesk.formats.sorting import existing_outputs, sort_into
@@ -30,11 +29,7 @@ def run(args: Namespace) -> int:
         raise NbdeskError(f"{existing[0]} already exists; give --force to replace it.")
     reports: list[Report] = []
     batches = judging.read_for(model, args, reports=reports, keep_cells=True)
-    judged = (
-        entry
-        for batch in in_parallel(partial(judging.judge, model), batches)
-        for entry in zip(batch.messages, batch.verdicts, batch.p_spam, strict=True)
-    )
+    judged = judge_each(model, batches)
     report = sort_into(args.output, judged, replace=args.force, sources=args.sources)
     print(harmless(f"{args.output}: {' '.join(report.lines())}"), file=sys.stderr)
     # A script may delete the source next, so it must hear of any message that was not copied.

@@ -84,7 +84,7 @@ class Controller(QObject):
 
     def add_rows(self, title: str, rows: Rows, settings: Settings) -> Ints:
         """Add messages that are in the store already."""
-        ids = np.arange(rows.size) + self.table.rows.size
+        ids = np.arange(self.table.rows.size, self.table.rows.size + rows.size, dtype=np.int32)
         self._push(title, ids, rows, settings)
         return ids
 

@@ -34,9 +34,9 @@ class Pile(QObject):
     def reset(self, store: Store, rows: Rows, model: Model) -> None:
         self.stop()
         self._store, self.rows, self.model = store, rows, model
-        self.log_odds: Floats = np.full(rows.size, np.nan)
+        self.log_odds = _unknown(rows.size)
         """NaN until known. After a change they are the earlier model's, while `scores_lag`."""
-        self.held_out: Floats = np.full(rows.size, np.nan)
+        self.held_out = _unknown(rows.size)
         """Log odds from models that had not seen the row, where an evaluation has given any."""
         self.ruled: Ints = np.full(rows.size, UNLABELLED, dtype=np.int8)
         self._revision, self._scored_revision = 1, 0
@@ -58,7 +58,7 @@ class Pile(QObject):
                 self._timer.start()
         if self.model.ready and not model.ready:
             self.stop()
-            self.log_odds = np.full(rows.size, np.nan)
+            self.log_odds = _unknown(rows.size)
         self.rows, self.model = rows, model
         self.changed.emit()
 
@@ -90,11 +90,12 @@ class Pile(QObject):
         """Fit the arrays to `rows`. Returns whether any is new, edited or back from deletion."""
         old = self.rows
         if added := rows.size - old.size:
-            self.log_odds = np.pad(self.log_odds, (0, added), constant_values=np.nan)
-            self.held_out = np.pad(self.held_out, (0, added), constant_values=np.nan)
+            self.log_odds = _lengthened(self.log_odds, added)
+            self.held_out = _lengthened(self.held_out, added)
             self.ruled = np.pad(self.ruled, (0, added), constant_values=UNLABELLED)
-        edited = np.flatnonzero(rows.addresses[: old.size] != old.addresses)
-        self.held_out[edited] = np.nan
+        edited = rows.edited_since(old)
+        if self.held_out.flags.writeable:
+            self.held_out[edited] = np.nan
         back = (old.labels == DELETED) & (rows.labels[: old.size] != DELETED)
         return bool(added or len(edited) or back.any())
 
@@ -115,6 +116,17 @@ class Pile(QObject):
         title = self.tr("Scoring messages")
         self._job = self.jobs.start(score, self.stored(ids), self.model, done=done, title=title)
         self._job.routine = True
+
+
+def _unknown(size: int) -> Floats:
+    """Read-only, and in no memory: filling a million fresh numbers would stall the window."""
+    return np.broadcast_to(np.nan, size)
+
+
+def _lengthened(scores: Floats, added: int) -> Floats:
+    if scores.flags.writeable:
+        return np.append(scores, _unknown(added))
+    return _unknown(len(scores) + added)
 
 
 def _score_alike(first: Model, second: Model) -> bool:

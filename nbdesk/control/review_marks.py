@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 
 from nbdesk.control.jobs import Job
 from nbdesk.control.pile import Pile
-from nbdesk.control.rows import DELETED
+from nbdesk.control.rows import DELETED, Rows
 from nbdesk.control.tasks.reviewing import UNKNOWN, fingerprint_rows
 from nbdesk.core.arrays import Ints
 
@@ -22,7 +22,7 @@ class Fingerprints(QObject):
         self._declined = False
         self.values: Ints = np.zeros(0, dtype=np.int64)
         """By row id, as of the last `catch_up`."""
-        self._addresses: Ints = self.values
+        self._rows = Rows.empty()
         pile.replaced.connect(self._forget)
 
     def catch_up(self) -> int:
@@ -30,10 +30,8 @@ class Fingerprints(QObject):
         rows = self._pile.rows
         if added := rows.size - len(self.values):
             self.values = np.pad(self.values, (0, added), constant_values=UNKNOWN)
-        self.values[np.flatnonzero(rows.addresses[: rows.size - added] != self._addresses)] = (
-            UNKNOWN
-        )
-        self._addresses = rows.addresses
+        self.values[rows.edited_since(self._rows)] = UNKNOWN
+        self._rows = rows
         if self._declined:
             return 0
         ids = np.flatnonzero((self.values == UNKNOWN) & (rows.labels != DELETED))
@@ -50,7 +48,7 @@ class Fingerprints(QObject):
         stored = self._pile.stored(ids)
 
         def done(values: Ints) -> None:
-            unedited = self._addresses[ids] == stored.rows.addresses
+            unedited = self._rows.addresses[ids] == stored.rows.addresses
             self.values[ids[unedited]] = values[unedited]
             self.changed.emit()
 
@@ -71,4 +69,4 @@ class Fingerprints(QObject):
 
     def _forget(self) -> None:
         self.stop()
-        self.values = self._addresses = np.zeros(0, dtype=np.int64)
+        self.values, self._rows = np.zeros(0, dtype=np.int64), Rows.empty()

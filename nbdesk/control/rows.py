@@ -43,24 +43,39 @@ class Rows(NamedTuple):
     def labelled(self) -> Ints:
         return np.flatnonzero(self.labels >= 0)
 
-    def padded(self, size: int) -> "Rows":
-        """A copy with at least `size` rows. Those added count as deleted."""
-        room = (0, max(size - self.size, 0))
-        labels = np.pad(self.labels, room, constant_values=DELETED)
-        return Rows(np.pad(self.addresses, room), labels)
-
     def swapped(self, ids: Ints, values: "Rows") -> tuple["Rows", "Rows"]:
-        """These rows with new values at `ids`, and the values that were there."""
-        rows = self.padded(int(ids.max(initial=-1)) + 1)
-        old = rows.at(ids)
-        rows.addresses[ids], rows.labels[ids] = values
-        return rows, old
+        """These rows with new values at `ids`, and the values that were there.
+
+        Ids beyond the end must follow on from it. Their rows count as deleted until now.
+        """
+        new = ids >= self.size
+        if new.all():
+            grown = Rows(*map(np.append, self, values)) if self.size else values
+            return grown, values._replace(labels=np.full(len(ids), DELETED, dtype=np.int8))
+        addresses = (
+            np.append(self.addresses, values.addresses[new]) if new.any() else self.addresses
+        )
+        labels = np.pad(self.labels, (0, len(addresses) - self.size), constant_values=DELETED)
+        old = Rows(addresses, labels).at(ids)
+        labels[ids] = values.labels
+        if np.array_equal(old.addresses, values.addresses):
+            return Rows(addresses, labels), values._replace(labels=old.labels)
+        addresses = addresses.copy()
+        addresses[ids] = values.addresses
+        return Rows(addresses, labels), old
+
+    def edited_since(self, earlier: "Rows") -> Ints:
+        """The rows of `earlier` that hold another message now."""
+        if self.addresses is earlier.addresses:
+            return np.zeros(0, dtype=np.int64)
+        return np.flatnonzero(self.addresses[: earlier.size] != earlier.addresses)
 
     def differing(self, earlier: "Rows") -> Mask:
         """The rows that would be counted otherwise than they were in `earlier`."""
-        earlier = earlier if earlier.size == self.size else earlier.padded(self.size)
-        differ: Mask = (self.labels != earlier.labels) | (self.addresses != earlier.addresses)
-        return differ & ((self.labels >= 0) | (earlier.labels >= 0))
+        labels = np.pad(earlier.labels, (0, self.size - earlier.size), constant_values=DELETED)
+        differ: Mask = self.labels != labels
+        differ[self.edited_since(earlier)] = True
+        return differ & ((self.labels >= 0) | (labels >= 0))
 
     def changes_since(self, earlier: "Rows") -> tuple["Rows", "Rows"]:
         """The labelled messages to unlearn and to learn, to get from `earlier` to here."""

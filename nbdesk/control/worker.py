@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NoReturn
 
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.memory import reuse_freed_memory
@@ -60,8 +60,7 @@ def receive(connection: Connection) -> Any:
 
 def serve(connection: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    # Cancel then unwinds the task, which removes any half-written file.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _unwind)
     reuse_freed_memory()
     if hasattr(os, "nice"):
         os.nice(5)
@@ -81,6 +80,12 @@ def _run_next(connection: Connection) -> None:
             send(connection, (PROGRESS, fraction))
 
     send(connection, attempt(task, progress, *arguments))
+
+
+def _unwind(*_: object) -> NoReturn:
+    """Cancel lets the task remove any half-written file on its way out."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise SystemExit
 
 
 def _end_with_parent() -> None:

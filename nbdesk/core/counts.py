@@ -67,17 +67,15 @@ class Counts:
 
         at = np.searchsorted(self.keys, keys)
         new = self.keys.take(at, mode="clip") != keys if len(self.keys) else at == 0
-        before = at[new]
-        table = np.insert(self.table, before, 0, axis=1)
+        before, messages = at[new], self.messages + sum(tally.messages for tally in tallies)
+        table = np.insert(self.table, before, 0, axis=1) if len(before) else self.table.copy()
         ids = at + np.cumsum(new) - new
         for counts, change in zip(table, changes, strict=True):
             counts[ids] += change
-        return Counts(
-            np.insert(self.keys, before, keys[new]),
-            table,
-            self.messages + sum(tally.messages for tally in tallies),
-            self.spellings.inserted(before, _spell(tallies, order[firsts[new]])),
-        )
+        if not len(before):
+            return Counts(self.keys, table, messages, self.spellings)
+        spellings = self.spellings.inserted(before, _spell(tallies, order[firsts[new]]))
+        return Counts(np.insert(self.keys, before, keys[new]), table, messages, spellings)
 
     def including(self, keys: Keys, spellings: Sequence[str]) -> "Counts":
         """These counts with a place for features that no message need hold."""

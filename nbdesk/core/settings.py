@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from nbdesk.core.errors import NbdeskError
+from nbdesk.core.message import DOMAIN, SENDER
 
 if TYPE_CHECKING:
     from nbdesk.core.rules import Rule
@@ -76,6 +77,14 @@ class Settings:
     @property
     def field_names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.fields)
+
+    @property
+    def wanted_fields(self) -> tuple[str, ...]:
+        """What to ask of a message that is to be classified: the fields, and what rules look at."""
+        kinds = {rule.kind for rule in self.rules}
+        # A domain is also read off the sender.
+        ruled = [SENDER, DOMAIN] if DOMAIN in kinds else [SENDER] if SENDER in kinds else []
+        return self.with_fields(ruled).field_names
 
     def with_method(self, method: str) -> "Settings":
         smoothing = self.smoothing or (1.0 if method == WEIGHTED else 0.0)

@@ -14,7 +14,7 @@ from nbdesk.core.message import HAM, SPAM, UNSURE, VERDICT_NAMES, Message
 from nbdesk.formats.atomic import replacing
 from nbdesk.formats.mail import mbox, origin
 from nbdesk.formats.report import shortlist
-from nbdesk.formats.tables.cells import Judged, cells_under, column_names
+from nbdesk.formats.tables.cells import Judged, cells_under, column_names, numbered
 from nbdesk.formats.tables.writing import BLOCK_ROWS, CSV_ENCODING, csv_lines
 
 SUFFIXES = (".mbox", ".csv")
@@ -101,7 +101,6 @@ class _Sorter:
         self.files = files
         self.mailboxes: list[BinaryIO] = []
         self.spools: list[IO[str]] = []
-        # A name may occur twice in one table, so a column is a name and which occurrence it is.
         self.columns: dict[tuple[str, int], int] = {}
         self.positions: dict[tuple[str, ...], list[int]] = {}
 
@@ -135,9 +134,8 @@ class _Sorter:
             self.spools = [self.files.enter_context(self._spool()) for _ in VERDICT_NAMES]
         names = tuple(column_names(message))
         if names not in self.positions:
-            keys = [(name, names[:index].count(name)) for index, name in enumerate(names)]
             self.positions[names] = [
-                self.columns.setdefault(key, len(self.columns)) for key in keys
+                self.columns.setdefault(key, len(self.columns)) for key in numbered(names)
             ]
         row = [""] * len(self.columns)
         for position, cell in zip(self.positions[names], cells_under(names, message), strict=True):

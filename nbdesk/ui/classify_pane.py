@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
 from nbdesk.control.controller import Controller
 from nbdesk.control.display import one_line
 from nbdesk.core.message import HAM, SPAM, Message
-from nbdesk.core.rules import PHRASE
 from nbdesk.ui.evidence_view import EvidenceView
 from nbdesk.ui.tab_order import tab_in_reading_order
 from nbdesk.ui.theme import label_icon
@@ -124,9 +123,7 @@ class ClassifyPane(QWidget):
         settings = self._controller.settings
         show_value(self.threshold, 100 * settings.threshold)
         self._enable_adding(self.view.judge.message is not None)
-        # Rules on senders and domains need a place to type one, even without such a column.
-        ruled = (rule.kind for rule in settings.rules if rule.kind != PHRASE)
-        names = settings.with_fields(ruled).field_names
+        names = settings.wanted_fields
         if names != tuple(self.fields):
             self._lay_out_fields(names)
             self._ask()

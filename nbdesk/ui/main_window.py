@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -32,6 +33,8 @@ from nbdesk.ui.vocabulary.pane import VocabularyPane
 
 if TYPE_CHECKING:
     from nbdesk.ui.review.pane import ReviewPane
+
+_FIRST_PAINT_MS = 100
 
 
 class MainWindow(QMainWindow):
@@ -90,6 +93,8 @@ class MainWindow(QMainWindow):
 
     def start(self, path: Path | None) -> None:
         """Once shown: offer unsaved work back, or else open `path`."""
+        # pyqtgraph is slow to import. Just after the first paint, nobody is waiting for it yet.
+        QTimer.singleShot(_FIRST_PAINT_MS, self, partial(import_module, "nbdesk.ui.evaluate.pane"))
         if not self.files.offer_recovery() and path:
             self.files.open(path)
 

@@ -38,10 +38,12 @@ class Bench:
         self.window.show()
         self.window.activateWindow()
         QTest.qWaitForWindowActive(self.window)
+        self.window.start(None)
         self.table = self.window.training.table
         self._scroller = QTimer(interval=10, timeout=self._tick)
         self._scroller.start()
         self._last, self._worst = clocks(), [0, 0]
+        self.wait()
 
     def _tick(self):
         now = clocks()

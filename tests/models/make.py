@@ -6,26 +6,17 @@ a new set for the next.
 
 from pathlib import Path
 
-from nbdesk.core.keys import Kind, spelled_keys
 from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.core.rules import Rule
 from nbdesk.core.settings import METHODS, Edit, Field, Settings
 from nbdesk.core.training import train
 from nbdesk.formats import model_file
 from nbdesk.formats.model_parts import Saved
+from tests.core.engine import SEVEN, word_key
 
 FOLDER = Path(__file__).parent
 INPUTS = FOLDER.parent / "inputs"
 
-SEVEN = [
-    Message("million dollar offer", SPAM),
-    Message("secret offer today", SPAM),
-    Message("secret is secret", SPAM),
-    Message("low price for valued customer", HAM),
-    Message("play secret sports today", HAM),
-    Message("sports is healthy", HAM),
-    Message("low price pizza", HAM),
-]
 MIXED = [
     *SEVEN,
     Message(
@@ -41,7 +32,7 @@ MIXED = [
 
 
 def word_edits(*edits):
-    return {int(spelled_keys(Kind.WORD, [edit.spelling])[0]): edit for edit in edits}
+    return {word_key(edit.spelling): edit for edit in edits}
 
 
 def every_setting(method):

@@ -27,9 +27,20 @@ def test_weighted_keeps_its_weights():
     path = FOLDER / "1-weighted.nbdesk"
     saved = model_file.load(path)
     assert saved.rich and not saved.weights_lag and len(saved.model.weights.keys)
-    spam, ham = saved.model.score([SEVEN[0], SEVEN[3]])
-    assert spam > ham
     assert messages_in(path) == SEVEN
+
+
+@pytest.mark.parametrize(
+    ("name", "log_odds"),
+    [
+        ("1-weighted", [-2.826579, -3.015044, -0.629325, 0.664854, 0.353073]),
+        ("1-frozen", [-1.991011, -2.15403, 0.492274, -1.452767, -0.825704]),
+    ],
+)
+def test_stored_weights_score_as_when_they_were_saved(name, log_odds):
+    """If a change to the features fails this, it needs a new format and a migration."""
+    model = model_file.load(FOLDER / f"{name}.nbdesk").model
+    assert model.score(MIXED[5:]) == pytest.approx(log_odds, abs=1e-5)
 
 
 def test_every_setting_and_every_part_of_a_message_is_kept():

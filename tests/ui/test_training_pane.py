@@ -205,3 +205,11 @@ def test_the_keyboard_sorts_by_the_current_column_and_stray_letters_do_nothing(d
     assert pane.selected_ids().tolist() == [0]
     desk.press("O")
     assert cells(pane.table, TEXT)[0] == "sports is healthy"
+
+
+def test_rows_sort_by_text_after_an_addition_was_undone(desk, pane):
+    desk.controller.add_messages([Message("aardvark")])
+    desk.press("Ctrl+Z", pane.table)
+    desk.click_heading(pane.table, TEXT)
+    desk.click(desk.window.commands.redo)
+    assert cells(pane.table, TEXT)[:2] == ["aardvark", "low price for valued customer"]

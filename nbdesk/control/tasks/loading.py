@@ -15,11 +15,11 @@ from nbdesk.core.arrays import Mask
 from nbdesk.core.counts import count
 from nbdesk.core.message import Message
 from nbdesk.formats import model_file, sources
-from nbdesk.formats.export import column_names
 from nbdesk.formats.model_parts import Saved
 from nbdesk.formats.options import ReadOptions
 from nbdesk.formats.report import Report
 from nbdesk.formats.store import Store, addresses_in
+from nbdesk.formats.tables.cells import column_names, numbered
 
 Source = tuple[Path, ReadOptions]
 
@@ -63,10 +63,7 @@ def import_sources(
                 yield batch
 
     rows = _store(table.folder, segment, batches())
-    # A name that a table has twice is two columns.
-    columns = dict.fromkeys(
-        (name, names[:index].count(name)) for names in layouts for index, name in enumerate(names)
-    )
+    columns = dict.fromkeys(column for names in layouts for column in numbered(names))
     names = [name for name, _ in columns]
     return Imported(rows, list(fields), names, report, np.frombuffer(known, np.bool_))
 

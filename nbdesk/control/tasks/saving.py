@@ -14,15 +14,12 @@ from nbdesk.core.arrays import Ints
 from nbdesk.core.counts import Counts
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.keys import Kind, field_prefix, field_prefixes, kinds_of
-from nbdesk.core.message import UNLABELLED, Message
+from nbdesk.core.message import Message
 from nbdesk.core.model import Model
-from nbdesk.core.odds import probability
-from nbdesk.core.parallel import in_parallel
-from nbdesk.core.verdicts import by_rule, decide
+from nbdesk.core.verdicts import judge_each
 from nbdesk.core.word_table import word_columns
 from nbdesk.formats import export, model_file
 from nbdesk.formats.model_parts import Saved
-from nbdesk.formats.tables.cells import Judged
 
 
 class ChangedOnDiskError(NbdeskError):
@@ -91,27 +88,15 @@ def export_table(progress: Progress, stored: Stored, path: Path, names: Sequence
 def export_verdicts(
     progress: Progress, stored: Stored, model: Model, path: Path, columns: Sequence[str]
 ) -> None:
-    export.export_verdicts(path, _judged(progress, stored, model), columns)
+    export.export_verdicts(path, judge_each(model, stored.batches(progress)), columns)
 
 
 def export_sorted(
     progress: Progress, stored: Stored, model: Model, folder: Path, sources: Sequence[Path]
 ) -> export.SortReport:
-    return export.sort_into(folder, _judged(progress, stored, model), replace=True, sources=sources)
-
-
-def _judged(progress: Progress, stored: Stored, model: Model) -> Iterator[Judged]:
-    """A label that the user gave counts for more than the model's verdict."""
-
-    def judge(batch: list[Message]) -> Iterator[Judged]:
-        log_odds = model.score(batch)
-        labels = np.array([message.label for message in batch])
-        settled = np.where(labels == UNLABELLED, by_rule(batch, model.settings), labels)
-        verdicts = decide(log_odds, settled, model.settings)
-        return zip(batch, verdicts.tolist(), probability(log_odds).tolist(), strict=True)
-
-    for judged in in_parallel(judge, stored.batches(progress)):
-        yield from judged
+    return export.sort_into(
+        folder, judge_each(model, stored.batches(progress)), replace=True, sources=sources
+    )
 
 
 def export_words(progress: Progress, model: Model, ids: Ints, path: Path) -> None:

@@ -16,6 +16,11 @@ def column_names(message: Message) -> list[str]:
     return list(dict.fromkeys(["text", *mail_fields, *message.fields]))
 
 
+def numbered(names: Sequence[str]) -> list[tuple[str, int]]:
+    """A name may occur twice in one table, so a column is a name and which occurrence it is."""
+    return [(name, names[:index].count(name)) for index, name in enumerate(names)]
+
+
 def cells_under(columns: Sequence[str], message: Message) -> Sequence[str]:
     if tuple(columns) == tuple(message.columns):
         return message.cells

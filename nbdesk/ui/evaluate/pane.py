@@ -1,4 +1,4 @@
-"""The Evaluate pane. Importing it imports pyqtgraph, so the window does so only at first use."""
+"""The Evaluate pane. Importing it imports pyqtgraph, so that waits until the window is shown."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent

@@ -1,20 +1,21 @@
 """The plots as tabs, with a button that saves the one in view."""
 
-from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtCore import QBuffer, Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QTabWidget
 
 from nbdesk.control.controller import Controller
 from nbdesk.control.evaluation import Result
-from nbdesk.core.errors import NbdeskError
 from nbdesk.core.evaluation.metrics import Scores
 from nbdesk.formats.atomic import replacing
+from nbdesk.ui.evaluate.plot import Plot
 from nbdesk.ui.evaluate.plots import Calibration, Histograms, LearningCurve, Roc
 from nbdesk.ui.prompts import Prompts
 from nbdesk.ui.theme import icon
 from nbdesk.ui.widgets import action, button
 
 _PICTURE_SCALE = 2
+_PAUSE_BETWEEN_PLOTS_MS = 30
 
 
 class PlotTabs(QTabWidget):
@@ -22,9 +23,12 @@ class PlotTabs(QTabWidget):
         super().__init__()
         self.setAccessibleName(self.tr("Plots"))
         self._prompts = prompts
-        self.plots = [kind(controller) for kind in (Histograms, Roc, Calibration, LearningCurve)]
-        for plot in self.plots:
-            self.addTab(plot, plot.title)
+        self.plots: list[Plot] = []
+        # One at a time, since all four at once would hold up the window.
+        self._to_make = (kind(controller) for kind in (Histograms, Roc, Calibration, LearningCurve))
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_BETWEEN_PLOTS_MS)
+        self._timer.timeout.connect(self._make_next)
+        self._timer.start()
         tip = self.tr("Save this plot as a picture")
         self.save = action(
             self, self.tr("Save picture…"), self._save, picture=icon("save"), tip=tip
@@ -32,7 +36,14 @@ class PlotTabs(QTabWidget):
         self.setCornerWidget(button(self.save, text=False), Qt.Corner.TopRightCorner)
 
     def show_scores(self, result: Result, scores: Scores) -> None:
-        self.plots[self.currentIndex()].show_scores(result, scores)
+        if self.plots:
+            self.plots[self.currentIndex()].show_scores(result, scores)
+
+    def _make_next(self) -> None:
+        if plot := next(self._to_make, None):
+            self.plots.append(plot)
+            self.addTab(plot, plot.title)
+            self._timer.start()
 
     def _save(self) -> None:
         plot = self.plots[self.currentIndex()]
@@ -44,8 +55,5 @@ class PlotTabs(QTabWidget):
         plot.render(picture)
         encoded = QBuffer()
         picture.save(encoded, "PNG")
-        try:
-            with replacing(path) as temporary:
-                temporary.write_bytes(encoded.data().data())
-        except NbdeskError as error:
-            self._prompts.error(error)
+        with replacing(path) as temporary:
+            temporary.write_bytes(encoded.data().data())
