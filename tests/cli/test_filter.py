@@ -7,7 +7,6 @@ from importlib.resources import files
 
 import pytest
 
-from nbdesk.cli import judging
 from nbdesk.core.message import HAM
 from nbdesk.core.rules import Rule
 from tests.models.make import INPUTS, MIXED
@@ -40,7 +39,7 @@ def test_every_error_is_3(cli, model, monkeypatch):
         cli("filter", model([]), stdin=SPAM_MAIL),
         cli("filter", model()),
     ]
-    monkeypatch.setattr(judging, "judge", lambda *_: 1 / 0)
+    monkeypatch.setattr("nbdesk.cli.filter.judge", lambda *_: 1 / 0)
     outcomes.append(cli("filter", model(), stdin=SPAM_MAIL))
     assert [(outcome.status, outcome.err.count("\n")) for outcome in outcomes] == [(3, 1)] * 7
 

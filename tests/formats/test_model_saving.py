@@ -111,8 +111,9 @@ def hindered(new, old, hindrance):
 
 
 @posix_only
-@pytest.mark.parametrize("room", [0, 20_000, 60_000])
-def test_a_disk_that_fills_leaves_the_old_file(old, new, room):
+@pytest.mark.parametrize("share", [0, 0.4, 0.99])
+def test_a_disk_that_fills_leaves_the_old_file(old, new, share):
+    room = int(share * new.stat().st_size)
     limit = f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
     assert hindered(new, old, limit).startswith(f"Cannot write {old}: ")
 
