@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from nbdesk.cli.main import COMMANDS, dispatch
+from nbdesk.cli.main import dispatch
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.memory import reuse_freed_memory
 
@@ -27,15 +27,10 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     reuse_freed_memory()
-    if sys.argv[1:] and sys.argv[1] in COMMANDS:
-        _tune_for_batches()
-    return dispatch(sys.argv[1:], _open_window)
-
-
-def _tune_for_batches() -> None:
-    # Messages come by the hundred thousand and form no cycles, so seldom look for any.
+    # Objects come by the hundred thousand and form few cycles, so seldom look for any.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    return dispatch(sys.argv[1:], _open_window)
 
 
 def _open_window(model_path: Path | None) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -48,6 +49,8 @@ class Listing(QObject):
         self.only: int | None = None
         self.query = ""
         self.subset_name = ""
+        self._once_scored: Callable[[], None] | None = None
+        """A sort that was asked for while the scores were behind is done again with theirs."""
         self._ranked: Ints | None = None
         self._matches: Mask | None = None
         self._subset: Mask | None = None
@@ -84,6 +87,9 @@ class Listing(QObject):
         if self._sorting:
             self._sorting.abandon()
         pile, size = self.pile, self.pile.rows.size
+        by_scores = by is SortBy.SCORE or (by is SortBy.LABEL and self._by_verdict)
+        again = partial(self.sort, by, descending=descending)
+        self._once_scored = again if by_scores and pile.scores_lag else None
 
         def done(order: Ints | None) -> None:
             self._ranked = order[::-1].copy() if descending and order is not None else order
@@ -140,6 +146,8 @@ class Listing(QObject):
         added, self._size = self.pile.rows.size - self._size, self.pile.rows.size
         if added > 1 and self.query:
             self.search(self.query)
+        if self._once_scored and not self.pile.scores_lag:
+            self._once_scored()
         self._update()
 
     def _update(self) -> None:

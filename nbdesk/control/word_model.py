@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, QTimer, Signal
 
 from nbdesk.control.controller import Controller
 from nbdesk.control.display import feature_name, number, share, state_name
@@ -17,6 +17,8 @@ from nbdesk.core.vocabulary import State
 from nbdesk.core.word_query import FIGURES, Figure, Query
 
 _MOST_SORTED_AT_ONCE = 4000
+# The edit itself is painted first, without a thread competing for the interpreter.
+_PAUSE_BEFORE_SORTING_MS = 40
 _BLOCK = 32
 _Role = Qt.ItemDataRole
 
@@ -37,6 +39,8 @@ class WordModel(QAbstractTableModel):
         self._shown_query: Query | None = None
         self._job: Job | None = None
         self._blocks: dict[tuple[int, Figure], list[Any]] = {}
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_BEFORE_SORTING_MS)
+        self._timer.timeout.connect(self._sort_in_thread)
         controller.changed.connect(self._refresh)
         self._refresh()
 
@@ -105,13 +109,17 @@ class WordModel(QAbstractTableModel):
             if self._job:
                 self._job.abandon()
             self._show(model, query, query.run(model))
-        elif not (self._job and self._job.running):
+        elif not (self._timer.isActive() or (self._job and self._job.running)):
             # A thread cannot be stopped, so the latest change waits for the one under way.
-            self._job = self._controller.jobs.start(
-                lambda _: query.run(model),
-                done=lambda ids: self._show(model, query, ids),
-                in_thread=True,
-            )
+            self._timer.start()
+
+    def _sort_in_thread(self) -> None:
+        model, query = self._controller.model, self.query
+        self._job = self._controller.jobs.start(
+            lambda _: query.run(model),
+            done=lambda ids: self._show(model, query, ids),
+            in_thread=True,
+        )
 
     def _show(self, model: Model, query: Query, ids: Ints) -> None:
         keys = model.counts.keys[ids]

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import signal
 import sys
 from collections.abc import Callable
 from importlib.resources import files
@@ -27,6 +28,8 @@ def run(model_path: Path | None) -> int:
     application.setDesktopFileName("nbdesk")
     _install_translations(application)
     share_interpreter()
+    # Ctrl-C in a terminal ends the program at once. Unsaved work is offered at the next start.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     home = platformdirs.user_state_path("nbdesk", appauthor=False)
     document = Document(Jobs(application), home)

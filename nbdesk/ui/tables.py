@@ -122,7 +122,11 @@ class FastTable(QTableView):
         if not self._identities:
             return
         model = self.model()
-        rows = np.flatnonzero(np.isin(self._identities(), self._kept)).tolist()
+        rows = (
+            np.flatnonzero(np.isin(self._identities(), self._kept)).tolist()
+            if len(self._kept)
+            else []
+        )
         if not rows and self.hasFocus() and self._first_selected >= 0 and model.rowCount():
             # The rows that were worked on have gone, so the keys carry on with the next one.
             rows = [min(self._first_selected, model.rowCount() - 1)]

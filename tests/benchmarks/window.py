@@ -66,7 +66,7 @@ class Bench:
         began = time.perf_counter()
         start()
         self.wait(for_routine=for_routine)
-        report(f"{name} ({time.perf_counter() - began - 0.5:.0f} s)", "stall", *self._worst)
+        report(f"{name} ({max(time.perf_counter() - began - 0.5, 0):.0f} s)", "stall", *self._worst)
 
     def response(self, name, widget, keys):
         widget.setFocus()

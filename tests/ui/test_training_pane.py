@@ -213,3 +213,12 @@ def test_rows_sort_by_text_after_an_addition_was_undone(desk, pane):
     desk.click_heading(pane.table, TEXT)
     desk.click(desk.window.commands.redo)
     assert cells(pane.table, TEXT)[:2] == ["aardvark", "low price for valued customer"]
+
+
+def test_a_sort_asked_for_while_weights_catch_up_uses_the_scores_that_follow(desk, pane):
+    desk.controller.set_method("weighted")
+    desk.controller.add_messages([Message("pizza for sports", HAM), Message("million", SPAM)])
+    assert desk.window.status.weights.text() == "The weights are catching up."
+    desk.click_heading(pane.table, SCORE)
+    assert desk.window.status.weights.text() == ""
+    assert cells(pane.table, LABEL) == ["ham"] * 5 + ["spam"] * 4
