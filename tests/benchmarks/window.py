@@ -8,6 +8,7 @@ window's thread waited, for a core or for the interpreter.
 """
 
 import argparse
+import gc
 import sys
 import tempfile
 import time
@@ -123,12 +124,15 @@ def main():
     parser.add_argument("--rows", type=int, default=1_000_000)
     args = parser.parse_args()
     application = QApplication()
+    # The process is prepared as the application prepares its own.
     reuse_freed_memory()
     share_interpreter()
+    gc.set_threshold(100_000)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_texts(args.corpora, folder / "texts.csv", args.rows)
         bench = Bench(folder)
+        gc.freeze()
         try:
             measure(bench, folder / "texts.csv", folder / "model.nbdesk")
         finally:
