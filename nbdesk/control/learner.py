@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from nbdesk.control.jobs import Job, Jobs
-from nbdesk.control.rows import Rows
+from nbdesk.control.rows import Change, Rows
 from nbdesk.control.tasks.learning import Snapshot, recount, refit
-from nbdesk.core.counts import Counts, tally
+from nbdesk.core.counts import Counts
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.model import Model
 from nbdesk.core.settings import Settings
@@ -84,12 +85,12 @@ class Learner(QObject):
     def _count(self) -> None:
         rows = self._rows
         if np.count_nonzero(rows.differing(self._counted)) <= _MOST_ROWS_AT_ONCE:
-            gone, come = (self._store.get(*side) for side in rows.changes_since(self._counted))
-            if sum(message.size for message in gone + come) <= _MOST_CHARACTERS_AT_ONCE:
+            changes = rows.changes_since(self._counted)
+            texts = [self._store.get(*change.rows) for change in changes]
+            if sum(message.size for message in chain(*texts)) <= _MOST_CHARACTERS_AT_ONCE:
                 if self._counting:
                     self._counting.abandon()
-                tallies = [tally(gone, rich=True).negated()] if gone else []
-                tallies += [tally(come, rich=True)] if come else []
+                tallies = list(map(Change.tally, changes, texts))
                 self._adopt(rows, self.model.learned.plus(tallies))
                 return
         if self._counting and self._counting.running:

@@ -1,6 +1,6 @@
 """A list of messages as two arrays, and the snapshots of it that jobs are given. No Qt."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 
 from nbdesk.control.worker import Progress
 from nbdesk.core.arrays import Ints, Mask
+from nbdesk.core.counts import Tally, tally
 from nbdesk.core.message import Message, in_batches
 from nbdesk.formats.store import WHOLE, Store
 
@@ -34,7 +35,7 @@ class Rows(NamedTuple):
         """The number of ids given out, deleted rows included."""
         return len(self.labels)
 
-    def at(self, ids: Ints) -> "Rows":
+    def at(self, ids: Ints | Mask) -> "Rows":
         return Rows(self.addresses[ids], self.labels[ids])
 
     def present(self) -> Ints:
@@ -77,11 +78,32 @@ class Rows(NamedTuple):
         differ[self.edited_since(earlier)] = True
         return differ & ((self.labels >= 0) | (labels >= 0))
 
-    def changes_since(self, earlier: "Rows") -> tuple["Rows", "Rows"]:
-        """The labelled messages to unlearn and to learn, to get from `earlier` to here."""
+    def changes_since(self, earlier: "Rows") -> list["Change"]:
+        """What to unlearn, to learn and to move between classes, to get from `earlier` to here."""
         ids = np.flatnonzero(self.differing(earlier))
         before, after = earlier.at(ids[ids < earlier.size]), self.at(ids)
-        return before.at(before.labelled()), after.at(after.labelled())
+        old = slice(before.size)
+        moved = np.zeros(after.size, dtype=np.bool_)
+        moved[old] = (before.addresses == after.addresses[old]) & (
+            np.minimum(before.labels, after.labels[old]) >= 0
+        )
+        changes = (
+            Change(before.at((before.labels >= 0) & ~moved[old]), Tally.negated),
+            Change(after.at((after.labels >= 0) & ~moved), lambda learned: learned),
+            Change(after.at(moved), Tally.from_other_class),
+        )
+        return [change for change in changes if change.rows.size]
+
+
+class Change(NamedTuple):
+    """Labelled rows, and what they do to the counts."""
+
+    rows: Rows
+    effect: Callable[[Tally], Tally]
+
+    def tally(self, messages: list[Message]) -> Tally:
+        """For some or all of the rows' messages."""
+        return self.effect(tally(messages, rich=True))
 
 
 class Stored(NamedTuple):

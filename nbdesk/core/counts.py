@@ -28,6 +28,13 @@ class Tally(NamedTuple):
     def negated(self) -> "Tally":
         return self._replace(table=-self.table, messages=-self.messages)
 
+    def from_other_class(self) -> "Tally":
+        """Also takes the same messages out of the class that they are not in now."""
+        before = self.table[[1, 0, 3, 2]]
+        return self._replace(
+            table=self.table - before, messages=self.messages - self.messages[::-1]
+        )
+
 
 @dataclass(frozen=True)
 class Counts:

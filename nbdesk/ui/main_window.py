@@ -34,7 +34,7 @@ from nbdesk.ui.vocabulary.pane import VocabularyPane
 if TYPE_CHECKING:
     from nbdesk.ui.review.pane import ReviewPane
 
-_FIRST_PAINT_MS = 100
+_FIRST_PAINT_MS = 300
 
 
 class MainWindow(QMainWindow):

@@ -44,6 +44,14 @@ def test_unlearning_everything_leaves_nothing(table):
     assert contents(counts) == contents(Counts.empty())
 
 
+@given(tables)
+def test_moving_messages_to_the_other_class_equals_a_fresh_count(table):
+    other = {SPAM: HAM, HAM: SPAM, UNLABELLED: UNLABELLED}
+    moved = [message._replace(label=other[message.label]) for message in table[1:]]
+    counts = count([table], rich=True).plus([tally(moved, rich=True).from_other_class()])
+    assert contents(counts) == contents(count([table[:1] + moved], rich=True))
+
+
 def test_batches_count_as_one():
     table = invented(300, 300)
     table += [Message("hi", SPAM, headers="to: a@b\nx-mailer: Bulk", markup="<font color=red>hi")]

@@ -1,7 +1,6 @@
 """Bringing counts, weights and scores up to date with the table."""
 
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from nbdesk.control.rows import Rows, Stored
 from nbdesk.control.worker import Progress, stage
 from nbdesk.core.arrays import Floats, Ints
-from nbdesk.core.counts import Counts, accumulate, tally
+from nbdesk.core.counts import Counts, accumulate
 from nbdesk.core.explanation import Explanation, explain
 from nbdesk.core.fitting import fit
 from nbdesk.core.message import Message
@@ -37,15 +36,14 @@ class Snapshot(NamedTuple):
 
 
 def recount(progress: Progress, snapshot: Snapshot) -> Counts:
-    gone, come = snapshot.rows.changes_since(snapshot.counted)
-    share = gone.size / max(gone.size + come.size, 1)
-    unlearned = Stored(snapshot.folder, gone).batches(stage(progress, 0, share))
-    learned = Stored(snapshot.folder, come).batches(stage(progress, share, 1))
-    tallies = chain(
-        in_parallel(lambda batch: tally(batch, rich=True).negated(), unlearned),
-        in_parallel(lambda batch: tally(batch, rich=True), learned),
-    )
-    return accumulate(snapshot.model.learned, tallies)
+    counts, changes = snapshot.model.learned, snapshot.rows.changes_since(snapshot.counted)
+    done, total = 0, sum(change.rows.size for change in changes)
+    for change in changes:
+        part = stage(progress, done / total, (done + change.rows.size) / total)
+        batches = Stored(snapshot.folder, change.rows).batches(part)
+        counts = accumulate(counts, in_parallel(change.tally, batches))
+        done += change.rows.size
+    return counts
 
 
 def sample_table(progress: Progress, snapshot: Snapshot) -> tuple[Model, Sample]:
