@@ -29,7 +29,7 @@ class StatusBar(QStatusBar):
         for part in (self.weights, self.title, self.progress, self.cancel):
             self.addPermanentWidget(part)
         self.setMinimumHeight(self.sizeHint().height())
-        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._show_job)
         controller.jobs.changed.connect(self._follow_jobs)
         controller.changed.connect(self._follow_weights)
@@ -39,10 +39,9 @@ class StatusBar(QStatusBar):
         self.showMessage(text, _NOTE_MS)
 
     def _follow_jobs(self) -> None:
-        if self._job:
-            self._show_job()
-        elif not self._timer.isActive():
-            self._timer.start()
+        # Never at once: a progress bar's new value paints the window, even in mid-edit.
+        if not self._timer.isActive():
+            self._timer.start(0 if self._job else _DELAY_MS)
 
     def _show_job(self) -> None:
         """The newest job that the user asked for, or else the newest routine one."""
