@@ -99,6 +99,7 @@ class _Sorter:
         self.report = report
         self.replacements = replacements
         self.files = files
+        self.last_source: Path | None = None
         self.mailboxes: list[BinaryIO] = []
         self.spools: list[IO[str]] = []
         self.columns: dict[tuple[str, int], int] = {}
@@ -121,7 +122,9 @@ class _Sorter:
         found = origin.fetch(message.origin)
         if found is None:
             return None
-        _refuse_source(origin.path_of(message.origin), self.existing)
+        if (source := origin.path_of(message.origin)) != self.last_source:
+            _refuse_source(source, self.existing)
+            self.last_source = source
         kind, raw = found
         if kind == origin.OUTLOOK:
             from nbdesk.formats.mail.outlook import as_mail
