@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nbdesk.cli.main import dispatch
 from nbdesk.core.errors import NbdeskError
-from nbdesk.core.memory import reuse_freed_memory
+from nbdesk.core.memory import reuse_freed_memory, seldom_collect_cycles
 
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
@@ -27,8 +27,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     reuse_freed_memory()
-    # Objects come by the hundred thousand and form few cycles, so seldom look for any.
-    gc.set_threshold(100_000)
+    seldom_collect_cycles()
     atexit.register(gc.freeze)
     return dispatch(sys.argv[1:], _open_window)
 

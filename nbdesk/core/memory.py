@@ -1,4 +1,6 @@
-"""Making large, short-lived arrays cheap."""
+"""Making large arrays and many small objects cheap."""
+
+import gc
 
 
 def reuse_freed_memory() -> None:
@@ -8,3 +10,8 @@ def reuse_freed_memory() -> None:
     returning each to the system, which would have to zero it again for the next array.
     """
     bytes(30 << 20)
+
+
+def seldom_collect_cycles() -> None:
+    """Objects come by the hundred thousand and form few cycles."""
+    gc.set_threshold(100_000)

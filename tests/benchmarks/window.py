@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QApplication
 from nbdesk.control.document import Document
 from nbdesk.control.jobs import Jobs
 from nbdesk.control.transfers import Transfers
-from nbdesk.core.memory import reuse_freed_memory
+from nbdesk.core.memory import reuse_freed_memory, seldom_collect_cycles
 from nbdesk.formats.options import ReadOptions
 from nbdesk.ui.app import share_interpreter
 from nbdesk.ui.main_window import MainWindow
@@ -127,7 +127,7 @@ def main():
     # The process is prepared as the application prepares its own.
     reuse_freed_memory()
     share_interpreter()
-    gc.set_threshold(100_000)
+    seldom_collect_cycles()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_texts(args.corpora, folder / "texts.csv", args.rows)
