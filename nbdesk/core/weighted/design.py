@@ -4,20 +4,23 @@ Symbols: n messages, m shared features (in two messages or more), v field values
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array, vstack
 
-from nbdesk.core.arrays import Ints, KeyIndex, Mask
+from nbdesk.core.arrays import Floats, Ints, KeyIndex, Mask
 from nbdesk.core.bayes.groups import GROUPS, UNCOUNTED, cells_of, scaling_of, size_groups
 from nbdesk.core.bayes.model import Model
-from nbdesk.core.parallel import in_parallel
+from nbdesk.core.parallel import CORES, in_parallel
 from nbdesk.core.weighted.presence import Presence
 
 # A rarer feature has no weight of its own, which could only learn its one message by heart. Nor
 # does it add to that message's score once the message is left out, so it needs no column.
 _LEAST_MESSAGES = 2
+_ENTRIES_FOR_THREADS = 2_000_000
 
 
 class Design(NamedTuple):
@@ -74,12 +77,29 @@ def design_of(model: Model, parts: Iterable[Presence], entries: int) -> Design:
         fields.append(block_fields)
         end = place.stop
     table = np.concatenate(sizes).reshape(-1, GROUPS)
-    scaled = csr_array((len(table), len(ids)), dtype=np.float32)
-    # The constructor would copy views that are much shorter than their arrays.
-    scaled.data, scaled.indices = data[:end], columns[:end]
-    scaled.indptr = np.concatenate(starts).astype(np.int32)
+    scaled = _viewing(data, columns, np.concatenate(starts).astype(np.int32), len(ids))
     has_text = table[:, :UNCOUNTED].sum(axis=1) > 0
     return Design(ids, groups[ids], scaled, table, has_text, vstack(fields, format="csr"))
+
+
+def product(matrix: csr_array, vector: Floats) -> Floats:
+    """`matrix @ vector` in single precision, with a large matrix's rows shared among the cores."""
+    single, starts = vector.astype(np.float32), matrix.indptr
+    if matrix.nnz < _ENTRIES_FOR_THREADS:
+        return np.asarray(matrix @ single, dtype=np.float64)
+    cuts = np.searchsorted(starts, np.arange(CORES) * (matrix.nnz // CORES)).tolist()
+    parts = [
+        _viewing(matrix.data, matrix.indices, starts[first : last + 1], len(vector))
+        for first, last in pairwise([*cuts, len(starts) - 1])
+    ]
+    return np.concatenate(list(in_parallel(lambda part: part @ single, parts)), dtype=np.float64)
+
+
+def _viewing(data: NDArray[np.float32], columns: Ints, starts: Ints, width: int) -> csr_array:
+    """Rows that share these arrays. The constructor would copy a short stretch of a long array."""
+    matrix, entries = csr_array((len(starts) - 1, width), dtype=np.float32), slice(*starts[[0, -1]])
+    matrix.data, matrix.indices, matrix.indptr = data[entries], columns[entries], starts - starts[0]
+    return matrix
 
 
 def _placed(matrix: csc_array, chosen: Ints, places: Ints, width: int) -> csr_array:

@@ -9,7 +9,6 @@ The solver gets this as s = X (r · damping · u) + shared · b + baseline, wher
 and b = X r' is the Naive Bayes score with ratios r' that leave the message itself out.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +21,9 @@ from nbdesk.core.bayes.methods import field_ratios
 from nbdesk.core.bayes.model import Model
 from nbdesk.core.features.keys import field_prefixes
 from nbdesk.core.message import HAM, SPAM
-from nbdesk.core.parallel import in_parallel
 from nbdesk.core.weighted.calibration import HeldOut
-from nbdesk.core.weighted.design import Design
-from nbdesk.core.weighted.solver import Inputs, solve
+from nbdesk.core.weighted.design import Design, product
+from nbdesk.core.weighted.solver import Inputs, Solution, solve
 
 # Own weights would learn a small class by heart. So the cost of a message inside the margin rises
 # to its most, and the power in damping = (|r| + 1) ^ −power falls to its least, only as the
@@ -50,7 +48,7 @@ class Fit(NamedTuple):
     """Shape (m,)."""
     shared: float
     baseline: float
-    solution: Floats
+    solution: Solution
     """As the solver gave it, for another fit to start from."""
     held_out: HeldOut
 
@@ -68,13 +66,13 @@ class Fitter:
         self.field_prefixes: list[int] = prefixes[run_starts(prefixes)].tolist()
         self._field_of_value = np.cumsum(run_starts(prefixes)) - 1
 
-    def fit(self, held_out: Mask, start: Floats | None = None) -> Fit:
+    def fit(self, held_out: Mask, start: Solution | None = None) -> Fit:
         design, labels, unseen = self._design, self._labels, np.flatnonzero(held_out)
         tested = design.scaled[unseen]
         fractions = self._without(unseen, tested)
         ratios, without_ham, without_spam = _log_ratios(fractions)
         message_counts = fractions.counts[HAM] + fractions.counts[SPAM]
-        as_spam, as_ham = in_parallel(partial(_times, design.scaled), (without_spam, without_ham))
+        as_spam, as_ham = product(design.scaled, without_spam), product(design.scaled, without_ham)
         bayes = np.where(labels == SPAM, as_spam, as_ham)
 
         used = design.has_text & ~held_out
@@ -92,16 +90,17 @@ class Fitter:
         lowest = np.full(inputs.width, -np.inf)
         lowest[-2] = (_SHARED_LEAST - _SHARED_START) / _SHARED_SPREAD
         if start is not None:
-            lowest[-2] = max(lowest[-2], start[-2])
+            lowest[-2] = max(lowest[-2], start.weights[-2])
         if not len(unseen):
             least_shared = (_SHARED_START + _SHARED_SPREAD * lowest[-2]) / deviation
             lowest[:-2] = -_MOST_TAKEN_BACK * least_shared / damping.clip(1e-9)
-        solution = solve(inputs, signs, costs, standard * _SHARED_START, lowest, start)
-        own, baseline = solution[:-2] * damping, float(solution[-1])
-        shared = float((_SHARED_START + _SHARED_SPREAD * solution[-2]) / deviation)
+        multipliers = None if start is None else start.multipliers
+        solution = solve(inputs, signs, costs, standard * _SHARED_START, lowest, multipliers)
+        own, baseline = solution.weights[:-2] * damping, float(solution.weights[-1])
+        shared = float((_SHARED_START + _SHARED_SPREAD * solution.weights[-2]) / deviation)
 
         known = message_counts > 0
-        scores = _times(self._rescaled(tested, known), ratios * known * (shared + own)) + baseline
+        scores = product(self._rescaled(tested, known), ratios * known * (shared + own)) + baseline
         judged = HeldOut(scores, design.has_text[unseen], self._fields(unseen), labels[unseen])
         return Fit(own, shared, baseline, solution, judged)
 
@@ -143,10 +142,6 @@ class Fitter:
         scores, (rows, values) = np.zeros((len(unseen), len(self.field_prefixes))), tested.nonzero()
         scores[rows, field_of[values]] = ratios[values]
         return scores
-
-
-def _times(matrix: csr_array, vector: Floats) -> Floats:
-    return np.asarray(matrix @ vector.astype(np.float32), dtype=np.float64)
 
 
 def _class_counts(matrix: csr_array, labels: Ints) -> Ints:

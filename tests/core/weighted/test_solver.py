@@ -7,7 +7,13 @@ from scipy.sparse import csr_array
 from sklearn.svm import LinearSVC
 
 from nbdesk.core.arrays import KeyIndex, locate
-from nbdesk.core.weighted import solver
+from nbdesk.core.weighted import design, solver
+
+
+@pytest.fixture
+def exactly(monkeypatch):
+    monkeypatch.setattr(solver, "_TOLERANCE", 1e-8)
+    monkeypatch.setattr(solver, "_MOST_PASSES", 100)
 
 
 def random_table(chance, height, width):
@@ -16,14 +22,26 @@ def random_table(chance, height, width):
     return table, csr_array(table.astype(np.float32))
 
 
-@pytest.mark.parametrize("start", [None, np.linspace(-1, 1, 41)])
-def test_the_solver_finds_what_scikit_learn_finds(monkeypatch, start):
-    monkeypatch.setattr(solver, "_TOLERANCE", 1e-4)
+def noisy_problem():
     chance = np.random.default_rng(0)
     table, matrix = random_table(chance, 120, 40)
     signs = np.sign(table @ chance.normal(size=40) + chance.normal(size=120))
-    inputs = solver.Inputs(matrix, np.ones(40), np.ones((120, 1)))
-    found = solver.solve(
+    return table, solver.Inputs(matrix, np.ones(40), np.ones((120, 1))), signs
+
+
+def best_weights(table, signs, costs, offsets=0, lowest=None):
+    def loss(weights):
+        slack = np.maximum(1 - signs * (table @ weights + offsets), 0)
+        return weights @ weights + costs @ slack**2, 2 * (weights - costs * signs * slack @ table)
+
+    width = table.shape[1]
+    return minimize(loss, np.zeros(width), jac=True, bounds=[(lowest, None)] * width, tol=1e-14).x
+
+
+@pytest.mark.parametrize("start", [None, np.linspace(0, 1, 120)])
+def test_the_solver_finds_what_scikit_learn_finds(exactly, start):
+    table, inputs, signs = noisy_problem()
+    found, _ = solver.solve(
         inputs, signs, np.full(120, 2.0), np.zeros(120), np.full(41, -np.inf), start
     )
     oracle = LinearSVC(C=1, dual=False, tol=1e-10).fit(table, signs)
@@ -36,35 +54,61 @@ def test_a_key_index_finds_what_a_search_finds(present, others):
     assert KeyIndex(keys).locate(wanted).tolist() == locate(keys, wanted).tolist()
 
 
-def test_bounded_weights_are_the_best_within_their_bounds(monkeypatch):
-    monkeypatch.setattr(solver, "_TOLERANCE", 1e-4)
-    chance = np.random.default_rng(0)
-    table, matrix = random_table(chance, 120, 40)
-    signs = np.sign(table @ chance.normal(size=40) + chance.normal(size=120))
-    inputs, lowest = solver.Inputs(matrix, np.ones(40), np.ones((120, 1))), np.full(41, -0.2)
-    found = solver.solve(inputs, signs, np.full(120, 2.0), np.zeros(120), lowest)
-
-    def loss(weights):
-        slack = np.maximum(1 - signs * (table @ weights[:-1] + weights[-1]), 0)
-        return weights @ weights + 2 * slack @ slack
-
-    oracle = minimize(loss, np.zeros(41), bounds=[(-0.2, None)] * 41, tol=1e-12)
+def test_bounded_weights_are_the_best_within_their_bounds(exactly):
+    table, inputs, signs = noisy_problem()
+    costs, lowest = np.full(120, 2.0), np.full(41, -0.2)
+    found, _ = solver.solve(inputs, signs, costs, np.zeros(120), lowest)
     assert (found == lowest).sum() > 5
-    assert found == pytest.approx(oracle.x, abs=1e-2)
+    best = best_weights(np.column_stack([table, np.ones(120)]), signs, costs, lowest=-0.2)
+    assert found == pytest.approx(best, abs=1e-3)
 
 
-def test_a_round_that_brings_many_unwatched_rows_inside_does_not_spoil_the_end(monkeypatch):
-    monkeypatch.setattr(solver, "_TOLERANCE", 1e-4)
+def test_rows_without_a_cost_have_no_say_even_through_the_start(exactly):
+    table, inputs, signs = noisy_problem()
+    costs = 2.0 * (np.arange(120) % 3 > 0)
+    found, multipliers = solver.solve(
+        inputs, signs, costs, np.zeros(120), np.full(41, -np.inf), np.ones(120)
+    )
+    assert not multipliers[::3].any()
+    best = best_weights(np.column_stack([table, np.ones(120)]), signs, costs)
+    assert found == pytest.approx(best, abs=1e-3)
+
+
+def test_a_round_that_brings_many_unwatched_rows_inside_does_not_spoil_the_end(
+    exactly, monkeypatch
+):
     monkeypatch.setattr(solver, "_NEAREST_WATCHED", 2)
+    monkeypatch.setattr(solver, "_MOST_NEW", 10)
     chance = np.random.default_rng(0)
     table, matrix = random_table(chance, 300, 40)
-    signs = np.where(np.arange(300) < 5, 1.0, -1.0)
+    signs, costs = np.where(np.arange(300) < 5, 1.0, -1.0), np.full(300, 2.0)
     # Only the five begin inside the margin, and the dense column cannot help them.
-    offsets, inputs = np.full(300, -1.05), solver.Inputs(matrix, np.ones(40), np.zeros((300, 1)))
-    found = solver.solve(inputs, signs, np.full(300, 2.0), offsets, np.full(41, -np.inf))
+    offsets = chance.uniform(-1.06, -1.05, 300)
+    inputs = solver.Inputs(matrix, np.ones(40), np.zeros((300, 1)))
+    found, _ = solver.solve(inputs, signs, costs, offsets, np.full(41, -np.inf))
+    assert found[:-1] == pytest.approx(best_weights(table, signs, costs, offsets), abs=1e-3)
 
-    def loss(weights):
-        slack = np.maximum(1 - signs * (table @ weights + offsets), 0)
-        return weights @ weights + 2 * slack @ slack
 
-    assert found[:-1] == pytest.approx(minimize(loss, np.zeros(40), tol=1e-12).x, abs=1e-2)
+@pytest.mark.parametrize(("copies", "contradicted"), [(1, 0), (5, 0), (1, 10), (3, 10)])
+def test_the_usual_tolerance_ends_within_a_tenth_of_the_best_weights(copies, contradicted):
+    chance = np.random.default_rng(1)
+    table, _ = random_table(chance, 60, 150)
+    signs = np.sign(table @ chance.normal(size=150) + 0.1)
+    table = np.vstack([*[table] * copies, table[1 : 1 + contradicted]]) / 3
+    signs = np.concatenate([*[signs] * copies, -signs[1 : 1 + contradicted]])
+    costs, ones = np.full(len(signs), 6.0), np.ones((len(signs), 1))
+    inputs = solver.Inputs(csr_array(table.astype(np.float32)), np.ones(150), ones)
+    found, _ = solver.solve(inputs, signs, costs, np.zeros(len(signs)), np.full(151, -np.inf))
+    best = best_weights(np.column_stack([table, ones]), signs, costs)
+    assert np.linalg.norm(found - best) < 0.1 * np.linalg.norm(best)
+
+
+@pytest.mark.parametrize("cores", [1, 2, 3, 4])
+def test_a_product_is_the_same_on_any_number_of_cores(monkeypatch, cores):
+    monkeypatch.setattr(design, "_ENTRIES_FOR_THREADS", 1)
+    monkeypatch.setattr(design, "CORES", cores)
+    chance = np.random.default_rng(0)
+    vector = chance.normal(size=40).astype(np.float32)
+    for height in (2, 3, 120):
+        _, matrix = random_table(chance, height, 40)
+        assert design.product(matrix, vector).tolist() == (matrix @ vector).tolist()
