@@ -22,7 +22,7 @@ from scipy.sparse import csr_array, hstack
 from nbdesk.core.arrays import Floats, Ints
 from nbdesk.core.weighted.design import product
 
-_TOLERANCE = 0.003
+_TOLERANCE = 0.001
 """The duality gap at which to stop, as a share of |w|²."""
 _MOST_ROUNDS = 20
 _MOST_PASSES = 8
