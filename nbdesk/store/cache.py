@@ -43,8 +43,9 @@ _COMPRESSED = ("counts", "spelling_lengths")
 Arrays = Mapping[str, NDArray[Any]]
 Piece = tuple[int, str, int, memoryview]
 
-# A piece is written in a transaction of its own, for which a lesson never waits long.
-PIECE_BYTES = 4 << 20
+# A piece is written in a transaction of its own, for which an edit never waits long.
+PIECE_BYTES = 1 << 20
+_LARGEST_PIECE = 4 << 20
 # Far above any that is learned, and far below any whose sums could overflow.
 _WEIGHT_LIMIT = 1e30
 
@@ -94,7 +95,7 @@ def read_arrays(
                 data = blob.read()
             require(zlib.crc32(data) == crc)
             if name in _COMPRESSED:
-                data = decompressed(data, PIECE_BYTES)
+                data = decompressed(data, _LARGEST_PIECE)
                 # The keys come first, and a feature has four counts of four bytes.
                 require(len(joined[name]) + len(data) <= 2 * len(joined["keys"]))
             joined[name] += data

@@ -9,15 +9,18 @@ import os
 import sqlite3
 import stat
 import struct
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 import zstandard
 
 from nbdesk.core.errors import NbdeskError
+
+T = TypeVar("T")
 
 FORMAT = 3
 SUFFIX = ".nbdesk"
@@ -195,6 +198,21 @@ class Database(NamedTuple):
         is_cut = not self.in_memory and self.path.stat().st_size % _LEAST_PAGE_SIZE
         if is_cut or not number or schema_of(connection) != _SCHEMA + _MADE_BY_SQLITE:
             raise self.damaged()
+
+
+def giving_way(steps: Iterable[T]) -> Iterator[T]:
+    """For a run of transactions: after each step, pause until any waiting program has had its turn.
+
+    SQLite keeps no queue. Whoever finds the file locked sleeps and tries again, and the longer it
+    has waited the longer it sleeps: from 1 ms up to 100. A shorter pause could pass unnoticed.
+    """
+    pause = 0.0
+    for step in steps:
+        time.sleep(pause)
+        began = time.monotonic()
+        yield step
+        locked = time.monotonic() - began
+        pause = min(locked + 0.003, locked / 2 + 0.01, 0.105)
 
 
 def schema_of(connection: sqlite3.Connection) -> list[str]:

@@ -1,10 +1,10 @@
 """The model file, which is the one truth for the window, the commands and every other process."""
 
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from nbdesk.core.features.words import carried_over
 from nbdesk.core.identity import identities
 from nbdesk.core.settings import Settings
 from nbdesk.store import cache, messages
-from nbdesk.store.database import ChangedError, Database, require
+from nbdesk.store.database import ChangedError, Database, giving_way, require
 from nbdesk.store.header import (
     Cached,
     ModelHeader,
@@ -31,9 +31,6 @@ from nbdesk.store.header import (
 from nbdesk.store.messages import MessageStore
 from nbdesk.store.rows import DELETED, MessageQuery, Rows, read_rows, write_rows
 from nbdesk.store.snapshot import Snapshot
-
-# SQLite keeps no queue, so a run of transactions must leave gaps for other writers.
-PAUSE_S = 0.015
 
 
 class ModelState(NamedTuple):
@@ -167,11 +164,10 @@ class ModelFile(NamedTuple):
         before = self.header()
         last = max(before.counts.generation, before.weights.generation)
         pieces, values = cache_of(snapshot, last + 1, with_counts=with_counts)
-        for piece in pieces:
+        for piece in giving_way(pieces):
             with self.database.writing() as connection:
                 self._header_of(connection, model_id)
                 connection.execute("INSERT INTO cache VALUES (?, ?, ?, ?)", piece)
-            self._pause_after(len(piece[3]))
         with self.changing(ModelState(snapshot.header, model.settings, snapshot.rows)) as change:
             if with_counts and model.learned.feature_set.number != before.feature_set:
                 settings = read_settings(change.connection)
@@ -216,7 +212,7 @@ class ModelFile(NamedTuple):
 
     def _sweep(self, model_id: int) -> None:
         """Delete the pieces of the cache that the header does not name."""
-        while True:
+        for _ in giving_way(count()):
             with self.database.writing() as connection:
                 header = self._header_of(connection, model_id)
                 stale = connection.execute(
@@ -230,10 +226,6 @@ class ModelFile(NamedTuple):
                     size += length
             if not stale:
                 return
-            self._pause_after(size)
-
-    def _pause_after(self, written: int) -> None:
-        time.sleep(PAUSE_S * written / cache.PIECE_BYTES)
 
     def _header_of(self, connection: sqlite3.Connection, model_id: int) -> ModelHeader:
         with self.database.checking():

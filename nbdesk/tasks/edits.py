@@ -16,9 +16,10 @@ from nbdesk.core.features.words import carried_over
 from nbdesk.core.progress import Progress, stage
 from nbdesk.core.settings import Settings
 from nbdesk.store import messages
+from nbdesk.store.database import giving_way
 from nbdesk.store.header import merged
 from nbdesk.store.messages import DROPPED, IN_MODEL, MessageStore, segments_of
-from nbdesk.store.model_file import PAUSE_S, ModelFile, ModelState, Transaction
+from nbdesk.store.model_file import ModelFile, ModelState, Transaction
 from nbdesk.store.rows import DELETED, Rows
 from nbdesk.tasks.refit import refit
 
@@ -163,10 +164,9 @@ def copy_in(progress: Progress, editor: Editor, known: ModelState, rows: Rows) -
     edges = np.flatnonzero(np.diff(segments_of(sources))) + 1
     cuts = np.union1d(edges, np.arange(_COPIED_AT_ONCE, len(sources), _COPIED_AT_ONCE))
     copies = [sources[:0]]
-    for part in np.split(sources, cuts.astype(int)):
+    for part in giving_way(np.split(sources, cuts.astype(int))):
         if len(copies) > 1:
             progress(len(copies) / (len(cuts) + 1))
-            time.sleep(PAUSE_S)
         segment = editor.store.segment(int(segments_of(part)[0]))
         with editor.changing(known, segment.path) as change:
             copies.append(messages.copy_as_new(change.connection, part))
@@ -197,9 +197,7 @@ def finish(
 def _keep_dropped(editor: Editor) -> None:
     rows = editor.file.state().rows
     dropped = editor.store.addresses_but(rows.addresses[rows.present()])
-    for start in range(0, len(dropped), _COPIED_AT_ONCE):
-        if start:
-            time.sleep(PAUSE_S)
+    for start in giving_way(range(0, len(dropped), _COPIED_AT_ONCE)):
         editor.store.append(DROPPED, [])
         # An edit locks both files too. Each takes the model first, or they would deadlock.
         with (

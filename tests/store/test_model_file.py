@@ -3,6 +3,8 @@ import sqlite3
 import struct
 import zlib
 from contextlib import closing
+from itertools import chain, count, repeat
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ from nbdesk.core.errors import NbdeskError
 from nbdesk.core.explain.explanation import explain
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
 from nbdesk.core.settings import METHODS, Settings
-from nbdesk.store import cache, messages, rows
+from nbdesk.store import cache, database, messages, rows
 from nbdesk.tasks.train import train
 from tests.models.files import table_of, write_model
 from tests.models.make import MIXED, every_setting
@@ -240,3 +242,17 @@ def test_any_odd_json_value_is_refused_or_gives_a_working_model(path, table, odd
 def test_fields_that_are_not_text_are_refused_despite_their_checksum(path, stored, monkeypatch):
     monkeypatch.setattr(messages, "_to_json", lambda _: stored)
     refused(write_model(path, MIXED, Settings()))
+
+
+@pytest.mark.parametrize("locked_ms", [0, 2, 4, 9, 19, 34, 54, 129, 229, 5000])
+def test_a_pause_between_transactions_outlasts_a_waiting_programs_sleep(monkeypatch, locked_ms):
+    # As sqliteDefaultBusyCallback in SQLite's main.c sleeps, one try after another.
+    sleeps = chain([1, 2, 5, 10, 15, 20, 25, 25, 25, 50, 50], repeat(100))
+    waited = 0
+    while waited <= locked_ms:
+        waited += (longest_sleep := next(sleeps))
+    pauses, clock = [], count(step=locked_ms / 1000)
+    fake = SimpleNamespace(sleep=pauses.append, monotonic=clock.__next__)
+    monkeypatch.setattr(database, "time", fake)
+    assert list(database.giving_way("ab")) == ["a", "b"]
+    assert pauses[0] == 0 and longest_sleep < 1000 * pauses[1] < 110
