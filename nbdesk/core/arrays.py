@@ -22,7 +22,7 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return runs
 
 
-def run_starts(values: Ints) -> Mask:
+def run_starts(values: Ints | Floats) -> Mask:
     """True at each value that differs from the one before it."""
     starts = np.ones(len(values), dtype=np.bool_)
     np.not_equal(values[1:], values[:-1], out=starts[1:])

@@ -16,6 +16,7 @@ from nbdesk.core.features.text import scramble
 from nbdesk.core.memory import IS_LIMITED, return_freed_memory
 from nbdesk.core.message import HAM, SPAM
 from nbdesk.core.odds import logit
+from nbdesk.core.parallel import in_parallel
 from nbdesk.core.weighted.calibration import calibrate
 from nbdesk.core.weighted.presence import Presence
 from nbdesk.core.weighted.sample import Sample, folds_of
@@ -45,7 +46,6 @@ def fit_parts(
     # Imported here because scipy is slow to load, and only a fit needs it.
     from nbdesk.core.weighted.design import design_of
     from nbdesk.core.weighted.folds import Fitter
-    from nbdesk.core.weighted.solver import mean_of
 
     model = Model(model.counts, model.settings.for_fitting())
     return_freed_memory()
@@ -55,9 +55,9 @@ def fit_parts(
     # Rows without text are no duplicates of each other, nor are rows that all have the same.
     apart = scramble(np.arange(1, len(labels) + 1, dtype=np.uint64)).view(np.int64)
     splits = _calibration_splits(labels, np.where(design.has_text, fingerprints, apart))
-    folds = [fitter.fit(split) for split in splits or _calibration_splits(labels, apart)]
+    folds = list(in_parallel(fitter.fit, splits or _calibration_splits(labels, apart)))
     # Only the last fit may start from the others: it alone has no messages to keep unseen.
-    start = mean_of([fold.solution for fold in folds]) if folds else None
+    start = np.mean([fold.solution for fold in folds], axis=0) if folds else None
     whole = fitter.fit(np.zeros(len(labels), dtype=np.bool_), start)
 
     sample_prior = logit(float(np.mean(labels == SPAM)))

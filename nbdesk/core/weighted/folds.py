@@ -23,7 +23,7 @@ from nbdesk.core.features.keys import field_prefixes
 from nbdesk.core.message import HAM, SPAM
 from nbdesk.core.weighted.calibration import HeldOut
 from nbdesk.core.weighted.design import Design, product
-from nbdesk.core.weighted.solver import Inputs, Solution, solve
+from nbdesk.core.weighted.solver import Inputs, solve
 
 # Own weights would learn a small class by heart. So the cost of a message inside the margin rises
 # to its most, and the power in damping = (|r| + 1) ^ −power falls to its least, only as the
@@ -48,7 +48,7 @@ class Fit(NamedTuple):
     """Shape (m,)."""
     shared: float
     baseline: float
-    solution: Solution
+    solution: Floats
     """As the solver gave it, for another fit to start from."""
     held_out: HeldOut
 
@@ -66,7 +66,7 @@ class Fitter:
         self.field_prefixes: list[int] = prefixes[run_starts(prefixes)].tolist()
         self._field_of_value = np.cumsum(run_starts(prefixes)) - 1
 
-    def fit(self, held_out: Mask, start: Solution | None = None) -> Fit:
+    def fit(self, held_out: Mask, start: Floats | None = None) -> Fit:
         design, labels, unseen = self._design, self._labels, np.flatnonzero(held_out)
         tested = design.scaled[unseen]
         fractions = self._without(unseen, tested)
@@ -90,14 +90,13 @@ class Fitter:
         lowest = np.full(inputs.width, -np.inf)
         lowest[-2] = (_SHARED_LEAST - _SHARED_START) / _SHARED_SPREAD
         if start is not None:
-            lowest[-2] = max(lowest[-2], start.weights[-2])
+            lowest[-2] = max(lowest[-2], start[-2])
         if not len(unseen):
             least_shared = (_SHARED_START + _SHARED_SPREAD * lowest[-2]) / deviation
             lowest[:-2] = -_MOST_TAKEN_BACK * least_shared / damping.clip(1e-9)
-        multipliers = None if start is None else start.multipliers
-        solution = solve(inputs, signs, costs, standard * _SHARED_START, lowest, multipliers)
-        own, baseline = solution.weights[:-2] * damping, float(solution.weights[-1])
-        shared = float((_SHARED_START + _SHARED_SPREAD * solution.weights[-2]) / deviation)
+        solution = solve(inputs, signs, costs, standard * _SHARED_START, lowest, start)
+        own, baseline = solution[:-2] * damping, float(solution[-1])
+        shared = float((_SHARED_START + _SHARED_SPREAD * solution[-2]) / deviation)
 
         known = message_counts > 0
         scores = product(self._rescaled(tested, known), ratios * known * (shared + own)) + baseline

@@ -1,4 +1,4 @@
-"""A linear classifier on a sparse matrix: L2-regularised squared hinge loss, with lower bounds.
+"""A linear classifier on a sparse matrix: L2-regularised squared hinge loss, by Newton's method.
 
 With inputs X (n, k), signs y = ±1, costs c and offsets o (each n), it finds the w (k) for which
 
@@ -6,32 +6,24 @@ With inputs X (n, k), signs y = ±1, costs c and offsets o (each n), it finds th
 
 is least, among those with no weight below its lower bound. Only rows with a slack above 0,
 which lie inside the margin, have any loss.
-
-The method is dual coordinate descent (Hsieh and others, 2008). Each row has a multiplier a ≥ 0,
-and w = max(Xᵀ(y · a), lowest). The weights are best when a = c · max(0, slack) in every row, and
-the rows are moved toward that one at a time. The duality gap tells when to stop: it is never less
-than the squared distance from the best weights, and usually many times more.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
-from nbdesk.core.arrays import Floats, Ints
+from nbdesk.core.arrays import Floats, Ints, Mask, run_starts
 from nbdesk.core.weighted.design import product
 
-_TOLERANCE = 0.001
-"""The duality gap at which to stop, as a share of |w|²."""
-_MOST_ROUNDS = 20
-_MOST_PASSES = 8
-_MOST_NEWTON_STEPS = 50
+_MAX_ROUNDS = 10
+_MAX_NEWTON_STEPS = 100
+_MAX_CG_STEPS = 25
+_TOLERANCE = 0.05
+"""How far from the best weights the search may stop, as a share of their length."""
 _MOST_INSIDE = 400
 # A round works on the rows inside the margin and so many of the nearest. Few others come inside.
-_NEAREST_WATCHED = 500
-# An early round can put thousands inside, of which most leave again once the worst are mended.
-_MOST_NEW = 1500
+_NEAREST_WATCHED = 1500
 
 
 class Inputs(NamedTuple):
@@ -53,22 +45,20 @@ class Inputs(NamedTuple):
         dense: Floats = np.einsum("ij,j->i", self.dense, weights[split:])
         return dense + product(self.sparse, self.scales * weights[:split])
 
-    def rows(self, chosen: Ints) -> csr_array:
-        """These rows of X as one matrix, in single precision."""
-        sparse = self.sparse[chosen]
+    def part(self, rows: Ints) -> tuple[csr_array, Ints]:
+        """These rows of X as one matrix without empty columns, and the columns that are left."""
+        sparse, added = self.sparse[rows], self.dense.shape[1]
+        is_used = np.arange(self.width) >= len(self.scales)
+        is_used[sparse.indices] = True
+        used, renumbered = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
+        # One array at a time, since stacking two matrices would need the memory three times.
+        ends, dense_columns = np.repeat(sparse.indptr[1:], added), renumbered[len(self.scales) :]
         sparse.data *= self.scales.astype(np.float32)[sparse.indices]
-        return hstack([sparse, csr_array(self.dense[chosen].astype(np.float32))], format="csr")
-
-
-class Solution(NamedTuple):
-    weights: Floats
-    """Shape (k,)."""
-    multipliers: Floats
-    """Shape (n,)."""
-
-
-def mean_of(solutions: Sequence[Solution]) -> Solution:
-    return Solution(*(np.mean(each, axis=0) for each in zip(*solutions, strict=True)))
+        sparse.data = np.insert(sparse.data, ends, self.dense[rows].ravel())
+        sparse.indices = renumbered[sparse.indices]
+        sparse.indices = np.insert(sparse.indices, ends, np.tile(dense_columns, len(rows)))
+        starts = sparse.indptr + added * np.arange(len(rows) + 1, dtype=np.int32)
+        return csr_array((sparse.data, sparse.indices, starts), (len(rows), len(used))), used
 
 
 def solve(
@@ -78,43 +68,69 @@ def solve(
     offsets: Floats,
     lowest: Floats,
     start: Floats | None = None,
-) -> Solution:
-    """The best weights that are at least `lowest`. `start` has a similar problem's multipliers.
+) -> Floats:
+    """The best weights that are at least `lowest`, which for a sparse column is not above 0.
 
     The costs are lowered if very many rows lie inside the margin.
     """
     # The dense columns alone put most rows beyond the margin, where they cost no more time.
-    slack = _dense_slack(inputs.dense, signs, costs, offsets, lowest[len(inputs.scales) :])
+    dense_only, least = csr_array(inputs.dense), lowest[len(inputs.scales) :]
+    dense = _descend(dense_only, signs, costs, offsets, least, np.maximum(least, 0))
+    slack = 1 - signs * (dense_only @ dense + offsets)
     # If they do not, the labels are noisy, and high costs would learn the noise, and slowly.
     costs = costs * _MOST_INSIDE / max(int(np.sum((slack > 0) & (costs > 0))), _MOST_INSIDE)
+    unmerged, costs = costs, _with_copies_merged(inputs, signs, costs, offsets)
 
-    multipliers = np.zeros(len(signs)) if start is None else start * (costs > 0)
-    weights = np.zeros(inputs.width)
-    for _ in range(_MOST_ROUNDS):
-        before, rows = weights, _watched(slack, costs, multipliers)
-        # Where the descent stops depends on the rows' order, so it must not be the table's.
-        rows = rows[np.lexsort((signs[rows], offsets[rows]))]
-        weights, multipliers[rows] = _descend(
-            inputs.rows(rows), signs[rows], costs[rows], offsets[rows], lowest, multipliers[rows]
-        )
+    weights = np.append(np.zeros(len(inputs.scales)), dense) if start is None else start
+    weights = np.maximum(weights, lowest)
+    if start is not None:
         slack = 1 - signs * (inputs.times(weights) + offsets)
-        enough = _TOLERANCE * _square(weights)
-        # Copies of a row go on trading their multipliers long after the weights have settled.
-        has_settled = _square(weights - before) <= _TOLERANCE * enough
-        if has_settled or _gaps(slack, costs, multipliers).sum() <= enough:
+    watched = np.zeros(len(signs), dtype=np.bool_)
+    # From far off, the high costs of many copies make the steps zigzag. Lower ones lead the way.
+    stages = [unmerged, costs] if start is None else [costs]
+    for _ in range(_MAX_ROUNDS):
+        watched[_nearest(slack, np.flatnonzero(costs))] = True
+        rows = np.flatnonzero(watched)
+        part, columns = inputs.part(rows)
+        found = weights[columns]
+        for each in stages:
+            found = _descend(part, signs[rows], each[rows], offsets[rows], lowest[columns], found)
+        del part, stages[:-1]
+        before, slack_before, weights = weights, slack, np.zeros(inputs.width)
+        weights[columns] = found
+        slack = 1 - signs * (inputs.times(weights) + offsets)
+        missed = np.flatnonzero((slack > 0) & (costs > 0) & ~watched)
+        # Their loss is at least the squared distance by which they would move the weights.
+        if _dot(costs[missed], slack[missed] ** 2) <= _TOLERANCE**2 * _dot(weights, weights):
             break
-    return Solution(weights, multipliers)
+        if len(missed) > len(rows):
+            # The full step puts many unwatched rows inside the margin, so take only its best part.
+            direction, gain = weights - before, slack_before - slack
+            step = min(max(_best_step(before, direction, slack_before, gain, costs), 0), 1)
+            weights, slack = before + step * direction, slack_before - step * gain
+    return weights
 
 
-def _watched(slack: Floats, costs: Floats, multipliers: Floats) -> Ints:
-    """The rows for one round: all that have a multiplier, and others that may come to have one."""
-    nearness = np.where(multipliers > 0, np.inf, np.where(costs > 0, slack, -np.inf))
-    count = int(np.sum(nearness > 0)) + _NEAREST_WATCHED
-    if held := int(np.count_nonzero(multipliers)):
-        count = min(count, held + max(held, _MOST_NEW))
-    if count >= np.count_nonzero(costs):
-        return np.flatnonzero(costs)
-    return np.flatnonzero(nearness >= np.partition(nearness, -count)[-count])
+def _with_copies_merged(inputs: Inputs, signs: Floats, costs: Floats, offsets: Floats) -> Floats:
+    """Costs with which one of each set of equal rows stands for all. The loss stays the same.
+
+    Otherwise the copies of a few rows would fill every round.
+    """
+    # Under arbitrary weights, rows that differ almost never score the same.
+    scores = inputs.times(np.sin(np.arange(inputs.width, dtype=np.float64))) + offsets
+    rows = np.flatnonzero(costs)
+    order = rows[np.argsort((scores * signs)[rows])]
+    firsts = np.flatnonzero(run_starts(scores[order]) | run_starts(signs[order]))
+    merged = np.zeros(len(costs))
+    merged[order[firsts]] = np.add.reduceat(costs[order], firsts)
+    return merged
+
+
+def _nearest(slack: Floats, rows: Ints) -> Ints:
+    """Those of the rows that lie inside the margin or near it."""
+    slack = slack[rows]
+    count = int(np.sum(slack > 0)) + _NEAREST_WATCHED
+    return rows if count >= len(rows) else rows[slack >= np.partition(slack, -count)[-count]]
 
 
 def _descend(
@@ -123,72 +139,73 @@ def _descend(
     costs: Floats,
     offsets: Floats,
     lowest: Floats,
-    multipliers: Floats,
-) -> Solution:
-    """A better solution, as if there were no other rows. Each has a cost."""
-    sums = matrix.T @ (signs * multipliers).astype(np.float32)
-    least = lowest.astype(np.float32)
-    # One number at a time, Python's own are quicker than numpy's.
-    by_row = (matrix.indptr[:-1], matrix.indptr[1:], signs, costs, offsets)
-    facts = list(zip(*(each.tolist() for each in by_row), strict=True))
-    found, columns, data = multipliers.tolist(), matrix.indices, matrix.data
-    # In a fixed order the descent is far slower. This generator's numbers never change.
-    chance = np.random.RandomState(0)
-    for _ in range(_MOST_PASSES):
-        weights = np.maximum(sums, least)
-        gaps = _gaps(1 - signs * (product(matrix, weights) + offsets), costs, np.array(found))
-        enough = _TOLERANCE / 2 * _square(weights)
-        if gaps.sum() <= enough:
-            break
-        # The rows that are left out have less than half of the gap that may remain.
-        lagging = np.flatnonzero(gaps > enough / 2 / np.count_nonzero(gaps))
-        for row in chance.permutation(lagging).tolist():
-            first, stop, sign, cost, offset = facts[row]
-            at, values = columns[first:stop].astype(np.intp), data[first:stop]
-            before = sums.take(at)
-            score = float(values.dot(np.maximum(before, least.take(at)))) + offset
-            lack = 1 - sign * score - found[row] / cost
-            if lack > 0 or found[row]:
-                step = max(lack / (float(values.dot(values)) + 1 / cost), -found[row])
-                found[row] += step
-                before += sign * step * values
-                sums[at] = before
-    return Solution(np.maximum(sums, lowest), np.array(found))
-
-
-def _gaps(slack: Floats, costs: Floats, multipliers: Floats) -> Floats:
-    """Each row's part of the duality gap."""
-    wanted = costs * np.maximum(slack, 0)
-    gaps: Floats = (wanted - multipliers) ** 2 / np.where(costs > 0, costs, 1)
-    return gaps + 2 * multipliers * np.maximum(-slack, 0)
-
-
-def _dense_slack(
-    dense: Floats, signs: Floats, costs: Floats, offsets: Floats, lowest: Floats
+    weights: Floats,
 ) -> Floats:
-    """The slack that the best weights for a few columns leave, found by Newton's method."""
-    signed, slack_at_zero = (dense * signs[:, None]).T.copy(), 1 - signs * offsets
-    weights = best = np.maximum(lowest, 0)
-    least_loss = np.inf
-    for _ in range(_MOST_NEWTON_STEPS):
-        slack: Floats = slack_at_zero - np.einsum("j,ji->i", weights, signed)
-        inside = np.flatnonzero(slack > 0)
-        active, slacks, prices = signed.take(inside, axis=1), slack[inside], costs[inside]
-        if (loss := _square(weights) + np.sum(prices * slacks**2)) > least_loss:
-            weights = (weights + best) / 2
-            continue
-        best, least_loss, pulls = weights, loss, active * prices
-        gradient = weights - np.einsum("ji,i->j", pulls, slacks)
-        curvature = np.eye(len(weights)) + np.einsum("ji,ki->jk", pulls, active)
-        free = (weights > lowest) | (gradient < 0)
-        step = np.zeros(len(weights))
-        step[free] = np.linalg.solve(curvature[free][:, free], gradient[free])
-        if np.abs(step).max() < 1e-4:
+    def times(vector: Floats) -> Floats:
+        products: Floats = matrix @ vector.astype(matrix.dtype)
+        return signs * products
+
+    slack_at_zero = 1 - signs * offsets
+    slack = slack_at_zero - times(weights)
+    for _ in range(_MAX_NEWTON_STEPS):
+        # Half the gradient is w − Xᵀ(c · y · slack), over the rows inside the margin.
+        inside = np.flatnonzero((slack > 0) & (costs > 0))
+        active = matrix[inside]
+        gradient = weights - active.T @ (costs * signs * slack)[inside].astype(matrix.dtype)
+        # A weight stays at its bound until the others have nearly settled. One that is freed
+        # sooner mostly falls back, which spoils the step.
+        free, enough = weights > lowest, _TOLERANCE**2 * _dot(weights, weights)
+        if _dot(gradient * free, gradient) <= 4 * enough:
+            free |= gradient < 0
+        gradient *= free
+        if _dot(gradient, gradient) <= enough:
             break
-        weights = np.maximum(weights - step, lowest)
-    return slack
+        direction = _newton_direction(active, costs[inside], gradient, free)
+        del active
+        gain = times(direction)
+        step = _best_step(weights, direction, slack, gain, costs)
+        weights = weights + step * direction
+        slack -= step * gain
+        if (weights < lowest).any():
+            weights = np.maximum(weights, lowest)
+            slack = slack_at_zero - times(weights)
+    return weights
 
 
-def _square(vector: Floats) -> float:
-    """|vector|², without BLAS, whose threads spin, and round differently on different cores."""
-    return float(np.einsum("i,i", vector, vector))
+def _newton_direction(active: csr_array, costs: Floats, gradient: Floats, free: Mask) -> Floats:
+    """Roughly solve (I + XᵀCX) d = -gradient for the free weights, by conjugate gradients."""
+    transposed, costs = active.T, costs.astype(active.dtype)
+    residual, kept = -gradient.astype(active.dtype), free.astype(active.dtype)
+    direction = np.zeros_like(residual)
+    search = residual.copy()
+    size = first_size = _dot(residual, residual)
+    for _ in range(_MAX_CG_STEPS):
+        if size <= 0.01 * first_size:
+            break
+        curved = transposed @ (costs * (active @ search))
+        curved += search
+        curved *= kept
+        step = size / _dot(search, curved)
+        direction += step * search
+        residual -= step * curved
+        size, last_size = _dot(residual, residual), size
+        search *= size / last_size
+        search += residual
+    return direction.astype(np.float64)
+
+
+def _best_step(
+    weights: Floats, direction: Floats, slack: Floats, gain: Floats, costs: Floats
+) -> float:
+    """The t at which w + t d is best: (Σ c·gain·slack − w·d) / (|d|² + Σ c·gain²), inside."""
+    along, length = _dot(weights, direction), _dot(direction, direction)
+    step = 1.0
+    for _ in range(10):
+        pull = costs * gain * (slack > step * gain)
+        step = (_dot(pull, slack) - along) / (length + _dot(pull, gain))
+    return step
+
+
+def _dot(first: Floats, second: Floats) -> float:
+    """Without BLAS, whose threads spin, and round differently on different numbers of cores."""
+    return float(np.einsum("i,i", first, second))

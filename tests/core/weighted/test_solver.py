@@ -12,8 +12,7 @@ from nbdesk.core.weighted import design, solver
 
 @pytest.fixture
 def exactly(monkeypatch):
-    monkeypatch.setattr(solver, "_TOLERANCE", 1e-8)
-    monkeypatch.setattr(solver, "_MOST_PASSES", 100)
+    monkeypatch.setattr(solver, "_TOLERANCE", 1e-4)
 
 
 def random_table(chance, height, width):
@@ -38,10 +37,10 @@ def best_weights(table, signs, costs, offsets=0, lowest=None):
     return minimize(loss, np.zeros(width), jac=True, bounds=[(lowest, None)] * width, tol=1e-14).x
 
 
-@pytest.mark.parametrize("start", [None, np.linspace(0, 1, 120)])
+@pytest.mark.parametrize("start", [None, np.linspace(-1, 1, 41)])
 def test_the_solver_finds_what_scikit_learn_finds(exactly, start):
     table, inputs, signs = noisy_problem()
-    found, _ = solver.solve(
+    found = solver.solve(
         inputs, signs, np.full(120, 2.0), np.zeros(120), np.full(41, -np.inf), start
     )
     oracle = LinearSVC(C=1, dual=False, tol=1e-10).fit(table, signs)
@@ -57,19 +56,16 @@ def test_a_key_index_finds_what_a_search_finds(present, others):
 def test_bounded_weights_are_the_best_within_their_bounds(exactly):
     table, inputs, signs = noisy_problem()
     costs, lowest = np.full(120, 2.0), np.full(41, -0.2)
-    found, _ = solver.solve(inputs, signs, costs, np.zeros(120), lowest)
+    found = solver.solve(inputs, signs, costs, np.zeros(120), lowest)
     assert (found == lowest).sum() > 5
     best = best_weights(np.column_stack([table, np.ones(120)]), signs, costs, lowest=-0.2)
     assert found == pytest.approx(best, abs=1e-3)
 
 
-def test_rows_without_a_cost_have_no_say_even_through_the_start(exactly):
+def test_rows_without_a_cost_have_no_say(exactly):
     table, inputs, signs = noisy_problem()
     costs = 2.0 * (np.arange(120) % 3 > 0)
-    found, multipliers = solver.solve(
-        inputs, signs, costs, np.zeros(120), np.full(41, -np.inf), np.ones(120)
-    )
-    assert not multipliers[::3].any()
+    found = solver.solve(inputs, signs, costs, np.zeros(120), np.full(41, -np.inf))
     best = best_weights(np.column_stack([table, np.ones(120)]), signs, costs)
     assert found == pytest.approx(best, abs=1e-3)
 
@@ -78,29 +74,41 @@ def test_a_round_that_brings_many_unwatched_rows_inside_does_not_spoil_the_end(
     exactly, monkeypatch
 ):
     monkeypatch.setattr(solver, "_NEAREST_WATCHED", 2)
-    monkeypatch.setattr(solver, "_MOST_NEW", 10)
     chance = np.random.default_rng(0)
     table, matrix = random_table(chance, 300, 40)
     signs, costs = np.where(np.arange(300) < 5, 1.0, -1.0), np.full(300, 2.0)
     # Only the five begin inside the margin, and the dense column cannot help them.
     offsets = chance.uniform(-1.06, -1.05, 300)
     inputs = solver.Inputs(matrix, np.ones(40), np.zeros((300, 1)))
-    found, _ = solver.solve(inputs, signs, costs, offsets, np.full(41, -np.inf))
+    found = solver.solve(inputs, signs, costs, offsets, np.full(41, -np.inf))
     assert found[:-1] == pytest.approx(best_weights(table, signs, costs, offsets), abs=1e-3)
 
 
-@pytest.mark.parametrize(("copies", "contradicted"), [(1, 0), (5, 0), (1, 10), (3, 10)])
-def test_the_usual_tolerance_ends_within_a_tenth_of_the_best_weights(copies, contradicted):
+@pytest.mark.parametrize(("copies", "contradicted"), [(1, 0), (1, 10), (100, 0), (100, 10)])
+def test_the_usual_tolerance_ends_close_to_the_best_weights(monkeypatch, copies, contradicted):
+    monkeypatch.setattr(solver, "_MOST_INSIDE", 10**6)
+    monkeypatch.setattr(solver, "_NEAREST_WATCHED", 50)
     chance = np.random.default_rng(1)
-    table, _ = random_table(chance, 60, 150)
-    signs = np.sign(table @ chance.normal(size=150) + 0.1)
-    table = np.vstack([*[table] * copies, table[1 : 1 + contradicted]]) / 3
-    signs = np.concatenate([*[signs] * copies, -signs[1 : 1 + contradicted]])
-    costs, ones = np.full(len(signs), 6.0), np.ones((len(signs), 1))
-    inputs = solver.Inputs(csr_array(table.astype(np.float32)), np.ones(150), ones)
-    found, _ = solver.solve(inputs, signs, costs, np.zeros(len(signs)), np.full(151, -np.inf))
-    best = best_weights(np.column_stack([table, ones]), signs, costs)
-    assert np.linalg.norm(found - best) < 0.1 * np.linalg.norm(best)
+    table = random_table(chance, 200, 400)[0][np.arange(200) % 7 > 0] / 3
+    signs = np.sign(table @ chance.normal(size=400))
+    # The offsets alone leave few rows inside the margin, so most are not watched at first.
+    offsets = signs * chance.uniform(0.7, 2, len(signs))
+    rows = np.append(np.tile(np.arange(len(signs)), copies), np.arange(contradicted))
+    table, signs, offsets = table[rows], signs[rows], offsets[rows]
+    signs[len(rows) - contradicted :] *= -1
+    costs, ones = np.full(len(rows), 6.0), np.ones((len(rows), 1))
+    inputs = solver.Inputs(csr_array(table.astype(np.float32)), np.ones(400), ones)
+    found = solver.solve(inputs, signs, costs, offsets, np.full(401, -np.inf))
+    best = best_weights(np.column_stack([table, ones]), signs, costs, offsets)
+    assert np.linalg.norm(found - best) < 0.05 * np.linalg.norm(best)
+
+
+def test_only_equal_rows_of_one_class_are_merged():
+    table = np.array([[1, 0], [1, 0], [1, 0], [0, 1], [1, 0], [1, 0]], np.float32)
+    inputs = solver.Inputs(csr_array(table), np.ones(2), np.ones((6, 1)))
+    signs, offsets = np.array([1.0, 1, 1, 1, -1, 1]), np.array([0.0, 0, 0, 0, 0, 1])
+    merged = solver._with_copies_merged(inputs, signs, np.arange(6.0), offsets).tolist()
+    assert merged in ([0, 3, 0, 3, 4, 5], [0, 0, 3, 3, 4, 5])
 
 
 @pytest.mark.parametrize("cores", [1, 2, 3, 4])
