@@ -59,6 +59,9 @@ def train(
             if writer:
                 writer.add(batch, prepared.packed)
             if prepared.presence:
+                # The fit needs it. Loaded now, it leaves no core idle meanwhile.
+                import scipy.sparse  # noqa: F401
+
                 sampler.offer(batch)
                 parts.append(prepared.presence)
                 if not is_reusable():

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress, pairwise
-from typing import NamedTuple
+from operator import itemgetter
 
 import numpy as np
 
@@ -45,13 +45,9 @@ def _likely_features(message: Message) -> int:
     return 2 * min(len(message.text), reach) + message.size // 6
 
 
-class _Kept(NamedTuple):
-    """Ordered so that a heap gives the largest fingerprint first, and of equals the latest."""
-
-    minus_fingerprint: int
-    minus_position: int
-    copies: int
-    message: Message
+_Kept = tuple[int, int, int, Message]
+"""Minus the fingerprint, minus the position, the copies and the message. So a heap gives the
+largest fingerprint first, and of equals the latest. A named tuple takes too long to make."""
 
 
 class Sampler:
@@ -75,14 +71,14 @@ class Sampler:
 
     def offer(self, messages: Iterable[Message]) -> None:
         for message in messages:
-            label, position = message.label, self._offered
+            label, copies, position = message.label, message.copies, self._offered
             self._offered += 1
             if label == UNLABELLED or (checksum := fingerprint(message)) >= self._ceilings[label]:
                 continue
-            heapq.heappush(self._heaps[label], _Kept(-checksum, -position, message.copies, message))
-            self._sizes[label] += message.copies
-            self._features += _likely_features(message) * message.copies
-            self._has_copies |= message.copies != 1
+            heapq.heappush(self._heaps[label], (-checksum, -position, copies, message))
+            self._sizes[label] += copies
+            self._features += _likely_features(message) * copies
+            self._has_copies |= copies != 1
             if self._is_over():
                 self._shrink()
 
@@ -93,47 +89,47 @@ class Sampler:
         sizes = self._sizes
         while self._is_over() and max(sizes) > 1:
             label = HAM if sizes[HAM] >= sizes[SPAM] else SPAM
-            last = heapq.heappop(self._heaps[label])
-            features = _likely_features(last.message)
+            heap = self._heaps[label]
+            minus_fingerprint, minus_position, copies, message = heapq.heappop(heap)
+            features = _likely_features(message)
             # As many copies at once as would go one by one before the other class had its turn.
             excess = max(sum(sizes) - MAX_MESSAGES, (self._features - MAX_FEATURES) // features)
-            dropped = max(min(last.copies, excess, sizes[label] - max(sizes[1 - label], 1)), 1)
-            if dropped < last.copies:
-                heapq.heappush(self._heaps[label], last._replace(copies=last.copies - dropped))
+            dropped = max(min(copies, excess, sizes[label] - max(sizes[1 - label], 1)), 1)
+            if dropped < copies:
+                heapq.heappush(heap, (minus_fingerprint, minus_position, copies - dropped, message))
             sizes[label] -= dropped
             self._features -= features * dropped
-            self._ceilings[label] = -last.minus_fingerprint
+            self._ceilings[label] = -minus_fingerprint
 
     @property
     def is_whole(self) -> bool:
         """Whether the sample has one row for each labelled message so far."""
         return not self._has_copies and self._ceilings == [math.inf, math.inf]
 
-    def _rows(self) -> list[_Kept]:
-        """In the order in which they were offered, with a row for each copy."""
-        in_order = sorted(chain(*self._heaps), key=lambda each: -each.minus_position)
-        return [each for each in in_order for _ in range(each.copies)]
+    def _rows(self) -> tuple[list[Message], Ints, Ints, Ints]:
+        """Messages, labels, fingerprints and positions: as offered, with a row for each copy."""
+        kept = list(chain(*self._heaps))
+        minus_fingerprints, minus_positions, copies = (
+            np.fromiter(map(itemgetter(at), kept), np.int64, len(kept)) for at in range(3)
+        )
+        order = np.argsort(-minus_positions)
+        rows = np.repeat(order, copies[order])
+        labels = np.where(rows < len(self._heaps[HAM]), HAM, SPAM).astype(np.int8)
+        messages = [kept[row][-1] for row in rows.tolist()]
+        return messages, labels, -minus_fingerprints[rows], -minus_positions[rows]
 
     def labels_and_fingerprints(self) -> tuple[Ints, Ints]:
-        rows = self._rows()
-        labels = np.array([each.message.label for each in rows], dtype=np.int8)
-        return labels, np.array([-each.minus_fingerprint for each in rows], dtype=np.int64)
+        return self._rows()[1:3]
 
     def parts(self, model: Model) -> list[Presence]:
         """The messages kept, with only what a fit needs. `model` has counted them."""
-        batches = in_batches(each.message for each in self._rows())
+        batches = in_batches(self._rows()[0])
         return list(in_parallel(lambda batch: presence_of(_bag(model, batch)), batches))
 
     def sample(self, model: Model) -> "Sample":
         """The messages kept, as features of `model`, which has counted them."""
         rows = self._rows()
-        messages = [each.message for each in rows]
-        return Sample(
-            _stacked(model, messages),
-            messages,
-            *self.labels_and_fingerprints(),
-            np.array([-each.minus_position for each in rows], dtype=np.int64),
-        )
+        return Sample(_stacked(model, rows[0]), *rows)
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,12 @@ from nbdesk.core.weighted.design import product
 
 _MAX_ROUNDS = 10
 _MAX_NEWTON_STEPS = 100
-_MAX_CG_STEPS = 25
+_MAX_CG_STEPS = 16
 _TOLERANCE = 0.05
 """How far from the best weights the search may stop, as a share of their length."""
 _MOST_INSIDE = 400
+_FEW_COPIES = 0.05
+"""A smaller share of the rows is not worth merging."""
 # A round works on the rows inside the margin and so many of the nearest. Few others come inside.
 _NEAREST_WATCHED = 1500
 
@@ -116,6 +118,8 @@ def _with_copies_merged(inputs: Inputs, signs: Floats, costs: Floats, offsets: F
 
     Otherwise the copies of a few rows would fill every round.
     """
+    if len(np.unique(offsets)) > (1 - _FEW_COPIES) * len(offsets):
+        return costs
     # Under arbitrary weights, rows that differ almost never score the same.
     scores = inputs.times(np.sin(np.arange(inputs.width, dtype=np.float64))) + offsets
     rows = np.flatnonzero(costs)

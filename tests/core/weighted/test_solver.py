@@ -93,13 +93,16 @@ def test_the_usual_tolerance_ends_close_to_the_best_weights(monkeypatch, copies,
     signs = np.sign(table @ chance.normal(size=400))
     # The offsets alone leave few rows inside the margin, so most are not watched at first.
     offsets = signs * chance.uniform(0.7, 2, len(signs))
-    rows = np.append(np.tile(np.arange(len(signs)), copies), np.arange(contradicted))
-    table, signs, offsets = table[rows], signs[rows], offsets[rows]
-    signs[len(rows) - contradicted :] *= -1
-    costs, ones = np.full(len(rows), 6.0), np.ones((len(rows), 1))
-    inputs = solver.Inputs(csr_array(table.astype(np.float32)), np.ones(400), ones)
-    found = solver.solve(inputs, signs, costs, offsets, np.full(401, -np.inf))
-    best = best_weights(np.column_stack([table, ones]), signs, costs, offsets)
+    times = np.repeat([copies, 1], [len(signs), contradicted])
+    table = np.vstack([table, table[:contradicted]])
+    signs = np.append(signs, -signs[:contradicted])
+    offsets = np.append(offsets, offsets[:contradicted])
+    best = best_weights(np.column_stack([table, np.ones(len(signs))]), signs, 6.0 * times, offsets)
+
+    rows = chance.permutation(np.repeat(np.arange(len(signs)), times))
+    matrix, costs = csr_array(table.astype(np.float32))[rows], np.full(len(rows), 6.0)
+    inputs = solver.Inputs(matrix, np.ones(400), np.ones((len(rows), 1)))
+    found = solver.solve(inputs, signs[rows], costs, offsets[rows], np.full(401, -np.inf))
     assert np.linalg.norm(found - best) < 0.05 * np.linalg.norm(best)
 
 
