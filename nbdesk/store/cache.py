@@ -46,6 +46,7 @@ Piece = tuple[int, str, int, memoryview]
 # A piece is written in a transaction of its own, for which an edit never waits long.
 PIECE_BYTES = 1 << 20
 _LARGEST_PIECE = 4 << 20
+"""What the format allows, and so what a reader must accept."""
 # Far above any that is learned, and far below any whose sums could overflow.
 _WEIGHT_LIMIT = 1e30
 

@@ -201,7 +201,7 @@ class Database(NamedTuple):
 
 
 def giving_way(steps: Iterable[T]) -> Iterator[T]:
-    """For a run of transactions: after each step, pause until any waiting program has had its turn.
+    """For a run of transactions: between steps, pause until any waiting program has had its turn.
 
     SQLite keeps no queue. Whoever finds the file locked sleeps and tries again, and the longer it
     has waited the longer it sleeps: from 1 ms up to 100. A shorter pause could pass unnoticed.

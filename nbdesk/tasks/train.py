@@ -59,7 +59,7 @@ def train(
             if writer:
                 writer.add(batch, prepared.packed)
             if prepared.presence:
-                # The fit needs it. Loaded now, it leaves no core idle meanwhile.
+                # Load it for the fit now, while the workers keep the other cores busy.
                 import scipy.sparse  # noqa: F401
 
                 sampler.offer(batch)

@@ -74,6 +74,16 @@ def test_a_model_comes_back_with_the_same_settings_and_scores(path, method, monk
     assert table_of(path) == MIXED
 
 
+def test_a_piece_of_the_largest_size_that_the_format_allows_is_read(monkeypatch):
+    monkeypatch.setattr(cache, "PIECE_BYTES", 4 << 20)
+    arrays = {"keys": np.arange(1 << 18), "counts": np.ones(1 << 20)}
+    pieces = list(cache.pieces_of(1, arrays))
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("CREATE TABLE cache (generation, name, crc, data)")
+        connection.executemany("INSERT INTO cache VALUES (?, ?, ?, ?)", pieces)
+        assert len(pieces) == 2 and cache.read_arrays(connection, [1])["counts"].sum() == 1 << 20
+
+
 def test_an_empty_model_comes_back(path):
     write_model(path, [], Settings())
     assert not opening.load(path).ready and table_of(path) == []

@@ -16,11 +16,14 @@ from scipy.sparse import csr_array
 from nbdesk.core.arrays import Floats, Ints, Mask, run_starts
 from nbdesk.core.weighted.design import product
 
-_MAX_ROUNDS = 10
+_MAX_ROUNDS = 40
 _MAX_NEWTON_STEPS = 100
 _MAX_CG_STEPS = 16
 _TOLERANCE = 0.05
-"""How far from the best weights the search may stop, as a share of their length."""
+"""How far from the best weights the search may stop, as a share of their length.
+
+The limits above bound the time, and may stop it sooner.
+"""
 _MOST_INSIDE = 400
 _FEW_COPIES = 0.05
 """A smaller share of the rows is not worth merging."""
@@ -97,7 +100,8 @@ def solve(
         found = weights[columns]
         for each in stages:
             found = _descend(part, signs[rows], each[rows], offsets[rows], lowest[columns], found)
-        del part, stages[:-1]
+        del part
+        stages = [costs]
         before, slack_before, weights = weights, slack, np.zeros(inputs.width)
         weights[columns] = found
         slack = 1 - signs * (inputs.times(weights) + offsets)
@@ -114,15 +118,15 @@ def solve(
 
 
 def _with_copies_merged(inputs: Inputs, signs: Floats, costs: Floats, offsets: Floats) -> Floats:
-    """Costs with which one of each set of equal rows stands for all. The loss stays the same.
+    """Costs with which one of each set of equal rows stands for all.
 
     Otherwise the copies of a few rows would fill every round.
     """
-    if len(np.unique(offsets)) > (1 - _FEW_COPIES) * len(offsets):
+    rows = np.flatnonzero(costs)
+    if len(np.unique(offsets[rows])) >= (1 - _FEW_COPIES) * len(rows):
         return costs
     # Under arbitrary weights, rows that differ almost never score the same.
     scores = inputs.times(np.sin(np.arange(inputs.width, dtype=np.float64))) + offsets
-    rows = np.flatnonzero(costs)
     order = rows[np.argsort((scores * signs)[rows])]
     firsts = np.flatnonzero(run_starts(scores[order]) | run_starts(signs[order]))
     merged = np.zeros(len(costs))
@@ -179,7 +183,7 @@ def _descend(
 def _newton_direction(active: csr_array, costs: Floats, gradient: Floats, free: Mask) -> Floats:
     """Roughly solve (I + XᵀCX) d = -gradient for the free weights, by conjugate gradients."""
     transposed, costs = active.T, costs.astype(active.dtype)
-    residual, kept = -gradient.astype(active.dtype), free.astype(active.dtype)
+    residual, is_free = -gradient.astype(active.dtype), free.astype(active.dtype)
     direction = np.zeros_like(residual)
     search = residual.copy()
     size = first_size = _dot(residual, residual)
@@ -188,7 +192,7 @@ def _newton_direction(active: csr_array, costs: Floats, gradient: Floats, free: 
             break
         curved = transposed @ (costs * (active @ search))
         curved += search
-        curved *= kept
+        curved *= is_free
         step = size / _dot(search, curved)
         direction += step * search
         residual -= step * curved

@@ -88,6 +88,8 @@ def test_a_round_that_brings_many_unwatched_rows_inside_does_not_spoil_the_end(
 def test_the_usual_tolerance_ends_close_to_the_best_weights(monkeypatch, copies, contradicted):
     monkeypatch.setattr(solver, "_MOST_INSIDE", 10**6)
     monkeypatch.setattr(solver, "_NEAREST_WATCHED", 50)
+    part, heights = solver.Inputs.part, []
+    monkeypatch.setattr(solver.Inputs, "part", lambda *a: heights.append(len(a[1])) or part(*a))
     chance = np.random.default_rng(1)
     table = random_table(chance, 200, 400)[0][np.arange(200) % 7 > 0] / 3
     signs = np.sign(table @ chance.normal(size=400))
@@ -104,6 +106,7 @@ def test_the_usual_tolerance_ends_close_to_the_best_weights(monkeypatch, copies,
     inputs = solver.Inputs(matrix, np.ones(400), np.ones((len(rows), 1)))
     found = solver.solve(inputs, signs[rows], costs, offsets[rows], np.full(401, -np.inf))
     assert np.linalg.norm(found - best) < 0.05 * np.linalg.norm(best)
+    assert max(heights) <= len(table)
 
 
 def test_only_equal_rows_of_one_class_are_merged():
