@@ -29,7 +29,7 @@ from nbdesk.store.header import (
     write_settings,
 )
 from nbdesk.store.messages import MessageStore
-from nbdesk.store.rows import DELETED, MessageQuery, Rows, read_rows, write_rows
+from nbdesk.store.rows import DELETED, MessageQuery, Rows, read_blocks, with_blocks, write_rows
 from nbdesk.store.snapshot import Snapshot
 
 
@@ -122,12 +122,16 @@ class ModelFile(NamedTuple):
     def snapshot(self, *, spelled: bool = True) -> Snapshot:
         """The table with the cached model. Unless `spelled`, that serves only to give verdicts."""
         with self.database.reading() as connection:
-            header, settings, rows = self._state(connection, None)
+            header, settings = read_header(connection), read_settings(connection)
+            blocks = read_blocks(connection, 0)
             # Spellings settle which words a limit on their number keeps.
             skipped = () if spelled or settings.max_words is not None else cache.SPELLINGS
             generations = header.counts.generation, header.weights.generation
             arrays = cache.read_arrays(connection, generations, skipped)
+        # Decoded only now, because an edit cannot commit while anyone reads.
         with self.database.checking():
+            rows = with_blocks(Rows.empty(), blocks)
+            require(rows.size == header.size)
             feature_set = self.feature_sets[header.feature_set]
             counts = cache.counts_from(arrays, header.learned, feature_set, spelled=not skipped)
             counted = cache.counted_from(arrays)
@@ -240,7 +244,8 @@ class ModelFile(NamedTuple):
     def _state(self, connection: sqlite3.Connection, known: ModelState | None) -> ModelState:
         header = read_header(connection)
         if known is None:
-            settings, rows = read_settings(connection), read_rows(connection, Rows.empty(), 0)
+            settings = read_settings(connection)
+            rows = with_blocks(Rows.empty(), read_blocks(connection, 0))
         else:
             before, settings, rows = known
             went_back = header.revision < before.revision or header.size < before.size
@@ -249,7 +254,7 @@ class ModelFile(NamedTuple):
             if header.settings_revision != before.settings_revision:
                 settings = read_settings(connection)
             if header.revision != before.revision:
-                rows = read_rows(connection, rows, before.revision)
+                rows = with_blocks(rows, read_blocks(connection, before.revision))
         require(rows.size == header.size)
         return ModelState(header, settings, rows)
 

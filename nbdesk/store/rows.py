@@ -196,11 +196,16 @@ def write_rows(connection: sqlite3.Connection, rows: Rows, ids: Ints, revision: 
         )
 
 
-def read_rows(connection: sqlite3.Connection, known: Rows, revision: int) -> Rows:
-    """`known`, with the blocks that were written after `revision`."""
+def read_blocks(connection: sqlite3.Connection, revision: int) -> list[tuple[int, int, bytes]]:
+    """The number, checksum and bytes of each block that was written after `revision`."""
     query = "SELECT block, crc, data FROM labels WHERE revision > ? ORDER BY block"
+    return connection.execute(query, (revision,)).fetchall()
+
+
+def with_blocks(known: Rows, stored: list[tuple[int, int, bytes]]) -> Rows:
+    """`known`, with the rows of these blocks. For use inside `Database.checking`."""
     ids, blocks = [], []
-    for block, crc, data in connection.execute(query, (revision,)):
+    for block, crc, data in stored:
         require(zlib.crc32(data, block) == crc)
         blocks.append(_block_from(data))
         ids.append(np.arange(block * _BLOCK, block * _BLOCK + blocks[-1].size))
