@@ -82,9 +82,8 @@ def fit_sample(
     labels, fingerprints = sampler.labels_and_fingerprints()
     # Neither the messages nor a part that has been read need outlast the fit's large arrays.
     sampler.clear()
-    entries = sum(len(part.rows) for part in parts)
     drained = (parts.pop(0) for _ in range(len(parts)))
-    return fit_parts(model, drained, entries, labels, fingerprints)
+    return fit_parts(model, drained, labels, fingerprints)
 
 
 def train_into(

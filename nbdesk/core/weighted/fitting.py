@@ -29,14 +29,13 @@ _BLAS_BUFFER = 40 << 20
 
 def fit(model: Model, sample: Sample) -> Weights | None:
     """Calibrated weights for a model that has counted the sample. None if it lacks a class."""
-    entries = len(sample.bag.rows)
-    return fit_parts(model, sample.parts(), entries, sample.labels, sample.fingerprints)
+    return fit_parts(model, sample.parts(), sample.labels, sample.fingerprints)
 
 
 def fit_parts(
-    model: Model, parts: Iterable[Presence], entries: int, labels: Ints, fingerprints: Ints
+    model: Model, parts: Iterable[Presence], labels: Ints, fingerprints: Ints
 ) -> Weights | None:
-    """`fit`, to a sample that comes a batch at a time and has that many entries in all."""
+    """`fit`, to a sample that comes a batch at a time."""
     if not model.ready:
         return None
     if IS_LIMITED:
@@ -49,7 +48,7 @@ def fit_parts(
 
     model = Model(model.counts, model.settings.for_fitting())
     return_freed_memory()
-    design = design_of(model, parts, entries)
+    design = design_of(model, parts)
     return_freed_memory()
     fitter = Fitter(model, design, labels)
     # Rows without text are no duplicates of each other, nor are rows that all have the same.

@@ -22,7 +22,7 @@ from nbdesk.core.bayes.model import Model
 from nbdesk.core.features.keys import field_prefixes
 from nbdesk.core.message import HAM, SPAM
 from nbdesk.core.weighted.calibration import HeldOut
-from nbdesk.core.weighted.design import Design, product
+from nbdesk.core.weighted.design import Design
 from nbdesk.core.weighted.solver import Inputs, solve
 
 # Own weights would learn a small class by heart. So the cost of a message inside the margin rises
@@ -72,7 +72,7 @@ class Fitter:
         fractions = self._without(unseen, tested)
         ratios, without_ham, without_spam = _log_ratios(fractions)
         message_counts = fractions.counts[HAM] + fractions.counts[SPAM]
-        as_spam, as_ham = product(design.scaled, without_spam), product(design.scaled, without_ham)
+        as_spam, as_ham = design.scaled @ without_spam, design.scaled @ without_ham
         bayes = np.where(labels == SPAM, as_spam, as_ham)
 
         used = design.has_text & ~held_out
@@ -99,7 +99,7 @@ class Fitter:
         shared = float((_SHARED_START + _SHARED_SPREAD * solution[-2]) / deviation)
 
         known = message_counts > 0
-        scores = product(self._rescaled(tested, known), ratios * known * (shared + own)) + baseline
+        scores = self._rescaled(tested, known) @ (ratios * known * (shared + own)) + baseline
         judged = HeldOut(scores, design.has_text[unseen], self._fields(unseen), labels[unseen])
         return Fit(own, shared, baseline, solution, judged)
 

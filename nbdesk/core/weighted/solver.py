@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nbdesk.core.arrays import Floats, Ints, Mask, run_starts
-from nbdesk.core.weighted.design import product
+from nbdesk.core.weighted.design import ScaledPresence
 
 _MAX_ROUNDS = 40
 _MAX_NEWTON_STEPS = 100
@@ -34,8 +34,8 @@ _NEAREST_WATCHED = 1500
 class Inputs(NamedTuple):
     """X = [sparse · diag(scales), dense]. Weights come in that order too."""
 
-    sparse: csr_array
-    """Shape (n, m), in single precision."""
+    sparse: ScaledPresence
+    """Shape (n, m)."""
     scales: Floats
     """Shape (m,)."""
     dense: Floats
@@ -48,19 +48,20 @@ class Inputs(NamedTuple):
     def times(self, weights: Floats) -> Floats:
         split = len(self.scales)
         dense: Floats = np.einsum("ij,j->i", self.dense, weights[split:])
-        return dense + product(self.sparse, self.scales * weights[:split])
+        return dense + self.sparse @ (self.scales * weights[:split])
 
     def part(self, rows: Ints) -> tuple[csr_array, Ints]:
         """These rows of X as one matrix without empty columns, and the columns that are left."""
         sparse, added = self.sparse[rows], self.dense.shape[1]
-        is_used = np.arange(self.width) >= len(self.scales)
-        is_used[sparse.indices] = True
+        is_used, columns = np.arange(self.width) >= len(self.scales), sparse.indices.astype(np.intp)
+        is_used[columns] = True
         used, renumbered = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
         # One array at a time, since stacking two matrices would need the memory three times.
         ends, dense_columns = np.repeat(sparse.indptr[1:], added), renumbered[len(self.scales) :]
-        sparse.data *= self.scales.astype(np.float32)[sparse.indices]
+        sparse.data *= self.scales.astype(np.float32).take(columns)
+        sparse.indices = renumbered.take(columns)
+        del columns
         sparse.data = np.insert(sparse.data, ends, self.dense[rows].ravel())
-        sparse.indices = renumbered[sparse.indices]
         sparse.indices = np.insert(sparse.indices, ends, np.tile(dense_columns, len(rows)))
         starts = sparse.indptr + added * np.arange(len(rows) + 1, dtype=np.int32)
         return csr_array((sparse.data, sparse.indices, starts), (len(rows), len(used))), used

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from sklearn.svm import LinearSVC
 
 from nbdesk.core.arrays import KeyIndex, locate
-from nbdesk.core.weighted import design, solver
+from nbdesk.core.weighted import solver
 
 
 @pytest.fixture
@@ -115,14 +115,3 @@ def test_only_equal_rows_of_one_class_are_merged():
     signs, offsets = np.array([1.0, 1, 1, 1, -1, 1]), np.array([0.0, 0, 0, 0, 0, 1])
     merged = solver._with_copies_merged(inputs, signs, np.arange(6.0), offsets).tolist()
     assert merged in ([0, 3, 0, 3, 4, 5], [0, 0, 3, 3, 4, 5])
-
-
-@pytest.mark.parametrize("cores", [1, 2, 3, 4])
-def test_a_product_is_the_same_on_any_number_of_cores(monkeypatch, cores):
-    monkeypatch.setattr(design, "_ENTRIES_FOR_THREADS", 1)
-    monkeypatch.setattr(design, "CORES", cores)
-    chance = np.random.default_rng(0)
-    vector = chance.normal(size=40).astype(np.float32)
-    for height in (2, 3, 120):
-        _, matrix = random_table(chance, height, 40)
-        assert design.product(matrix, vector).tolist() == (matrix @ vector).tolist()
