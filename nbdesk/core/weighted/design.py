@@ -19,16 +19,20 @@ from nbdesk.core.weighted.presence import Presence
 # does it add to that message's score once the message is left out, so it needs no column.
 _LEAST_MESSAGES = 2
 
+# A batch's entries are sorted into bands, each with a row for every message. First come the shared
+# features of each counted group, then the field values, then the remaining features of each group.
+_VALUES_BAND, _FIRST_UNSHARED_BAND, _BANDS = UNCOUNTED, GROUPS, 2 * GROUPS
+
 
 class ScaledPresence:
     """A matrix (n, m) with `scaling[message, group]` where the message has the feature.
 
     It stores no value for an entry, which would double its memory. Each block holds a batch of
-    messages as ones: a row for each message's features of the first group, then of the next.
+    messages as ones, in the row `group * (messages in the batch) + message`.
     """
 
     def __init__(self, blocks: list[csr_array], scaling: Floats) -> None:
-        """It takes the blocks over, and ignores their values."""
+        """It takes the blocks over. `scaling` has a column for each group that they have."""
         ones = np.ones(max(block.nnz for block in blocks), np.float32)
         for block in blocks:
             block.data = ones[: block.nnz]
@@ -80,20 +84,19 @@ def design_of(model: Model, parts: Iterable[Presence]) -> Design:
     seen = counts.message_counts[0] + counts.message_counts[1]
     ids = np.flatnonzero((seen >= _LEAST_MESSAGES) & (groups != UNCOUNTED))
     value_count = values.stop - values.start
-    # A part is sorted into bands of rows, each with a row for every message: a band for the shared
-    # features of each group, one for field values, and one for the other features of each group.
     # A last place serves the id -1: sharing a model takes its rare features out of the counts.
-    band_of = np.append(groups, UNCOUNTED).astype(np.int32) + GROUPS
+    band_of = np.append(groups, UNCOUNTED).astype(np.int32) + _FIRST_UNSHARED_BAND
     column_of = np.zeros(len(band_of), dtype=np.int32)
     band_of[ids], column_of[ids] = groups[ids], np.arange(len(ids))
-    band_of[values][seen[values] > 0], column_of[values] = UNCOUNTED, np.arange(value_count)
+    band_of[values.start + np.flatnonzero(seen[values])] = _VALUES_BAND
+    column_of[values] = np.arange(value_count)
     index = KeyIndex(counts.keys)
 
     def convert(part: Presence) -> tuple[csr_array, Ints, csr_array]:
         own_ids, size = index.locate(part.keys), part.size
         rows = np.repeat(band_of.take(own_ids) * size, np.diff(part.starts))
         rows += part.rows
-        ones, shape = np.ones(len(rows), np.bool_), (2 * GROUPS * size, len(own_ids))
+        ones, shape = np.ones(len(rows), np.bool_), (_BANDS * size, len(own_ids))
         banded, columns = csc_array((ones, rows, part.starts), shape).tocsr(), column_of[own_ids]
 
         def bands(first: int, stop: int, width: int) -> csr_array:
@@ -104,7 +107,8 @@ def design_of(model: Model, parts: Iterable[Presence]) -> Design:
             )
 
         sizes = np.diff(banded.indptr).reshape(2, GROUPS, size).sum(axis=0).T
-        return bands(0, UNCOUNTED, len(ids)), sizes, bands(UNCOUNTED, GROUPS, value_count)
+        fields = bands(_VALUES_BAND, _FIRST_UNSHARED_BAND, value_count)
+        return bands(0, _VALUES_BAND, len(ids)), sizes, fields
 
     blocks, sizes, fields = zip(*in_parallel(convert, parts), strict=True)
     table = np.concatenate(sizes)
