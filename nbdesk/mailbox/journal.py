@@ -19,7 +19,7 @@ from platformdirs import user_state_path
 from xxhash import xxh3_64_hexdigest
 
 from nbdesk.core.errors import NbdeskError
-from nbdesk.core.message import UNLABELLED
+from nbdesk.core.message import HAM, SPAM, UNLABELLED
 from nbdesk.legacy.mailboxes import UPGRADE
 from nbdesk.mailbox.folders.folder import JUNK
 
@@ -280,6 +280,21 @@ class Journal:
 
     def remove_pass(self, number: int) -> None:
         self._database.execute("DELETE FROM lessons WHERE pass = ?", (number,))
+
+    def remove_lesson(self, entry: Entry) -> None:
+        """Leave the last lesson of this mail's label out of its pass, since it has been undone."""
+        query = "SELECT rowid, record FROM lessons ORDER BY rowid DESC"
+        for row, record in self._database.execute(query).fetchall():
+            spam, ham, presumed, ids, receipt = Lessons(*json.loads(record))
+            if entry.id not in ids or presumed:
+                continue
+            spam, ham = spam - (entry.label == SPAM), ham - (entry.label == HAM)
+            if ids := [each for each in ids if each != entry.id]:
+                values = json.dumps(Lessons(spam, ham, presumed, ids, receipt)), row
+                self._database.execute("UPDATE lessons SET record = ? WHERE rowid = ?", values)
+            else:
+                self._database.execute("DELETE FROM lessons WHERE rowid = ?", (row,))
+            return
 
     def reasons(self, entry: Entry) -> str:
         """Empty if none were kept."""

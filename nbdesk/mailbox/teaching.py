@@ -61,8 +61,10 @@ class Teacher:
             raise NbdeskError("There are no such lessons to take back.")
         chosen = passes[0]
         learn.take_back(self._file, [learn.Receipt(*each.receipt) for each in chosen.lessons])
+        later = (each for each in self._journal.passes() if each.number > chosen.number)
+        relabelled = {at for each in later for part in each.lessons for at in part.entry_ids}
         for lessons in chosen.lessons:
-            for entry in filter(None, map(self._journal.get, lessons.entry_ids)):
+            for entry in filter(None, map(self._journal.get, {*lessons.entry_ids} - relabelled)):
                 if not lessons.presumed:
                     entry = replace(entry, state=State.LYING, label=UNLABELLED)
                 self._journal.put(replace(entry, presumed=SETTLED))

@@ -63,8 +63,9 @@ class Mail(NamedTuple):
 
     def labelled(self, label: int) -> "Mail":
         if self.entry:
-            return self._replace(entry=replace(self.entry, label=label))
-        return self._replace(message=self.message._replace(label=label))
+            entry = replace(self.entry, label=label, state=State.CORRECTED)
+            return self._replace(entry=entry, set_aside=False)
+        return self._replace(message=self.message._replace(label=label), set_aside=False)
 
 
 class Account(NamedTuple):

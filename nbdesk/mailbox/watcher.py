@@ -126,6 +126,8 @@ class Watcher:
                         entry.side, entry.changed, entry.former_name = old.side, 0, old.former_name
                 except OSError as error:
                     raise NbdeskError(self._failure(entry, error)) from error
+                if entry.state != State.CORRECTED:
+                    self.journal.remove_lesson(entry)
                 entry.label, entry.presumed, entry.note = old.label, old.presumed, old.note
                 entry.state = old.state if entry.side == old.side else State.LYING
                 self.journal.put(entry)

@@ -24,9 +24,8 @@ from nbdesk.mailbox.likely_spam import likely_spam
 from nbdesk.mailbox.links import Link, links_of, links_stamp, mark_learned, remove_link, save_link
 from nbdesk.mailbox.listings import stamp_or_absent
 from nbdesk.mailbox.thunderbird import accounts as thunderbird
-from nbdesk.mailbox.visit import Account, Correction, Mail, Request, Visit, Week, visit
+from nbdesk.mailbox.visit import Account, Mail, Request, Visit, Week, visit
 from nbdesk.mailbox.watcher import Watcher, question
-from nbdesk.tasks.learn import identities_in
 
 _STATUS_MS = 1000
 
@@ -35,6 +34,8 @@ class LinkedMail(QObject):
     changed = Signal()
     learned = Signal(object)
     """The `Started` of an account's first learning."""
+    left = Signal()
+    """An account has been removed, or the document has another file, with other accounts."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -63,7 +64,7 @@ class LinkedMail(QObject):
         """Every mail that is to be listed has been read."""
         self._job: Job | None = None
         self._requests: list[Request] = []
-        self._corrections: list[Correction] = []
+        self._foreseen: dict[int, Mail] = {}
         self._stamps: list[str | None] = []
         self._schedule, self._rest_until = resident.Schedule(), 0.0
         self._wanted = self._in_hand = self._training = self._sought = False
@@ -82,6 +83,11 @@ class LinkedMail(QObject):
         """Whether an account's first learning is still to finish."""
         waiting = any(each.is_followed and not each.link.learned for each in self.accounts)
         return waiting or any(each.done < each.total for each in self.statuses.values())
+
+    @property
+    def has_requests(self) -> bool:
+        """Whether something that the user has asked for is still to be done."""
+        return self._in_hand or bool(self._requests)
 
     @property
     def is_seeking(self) -> bool:
@@ -169,30 +175,25 @@ class LinkedMail(QObject):
         if self._is_training:
             self._visiting.stop()
         self.reload()
+        self.left.emit()
 
-    def correct(self, mails: Sequence[Mail], label: int) -> None:
-        """Teach the user's label, and move each mail that lies on the wrong side."""
-        self._controller.check_trainable()
-        self._controller.refresh()
-        mails, state = [self.mails.get(each.key, each) for each in mails], self._controller.state
-        messages = [mail.message for mail in mails]
-        ids = state.rows.holding(identities_in(self._controller.store, state, messages))
-        self._corrections.append(correction := Correction(label, mails, ids, state.rows.at(ids)))
-        self._correct([mail.labelled(label) for mail in mails], correction.requests())
-
-    def undo_correction(self) -> bool:
-        """Put the last correction's mail and its labels back as they were, if there was one."""
-        if not self._corrections:
-            return False
-        correction = self._corrections.pop()
-        self._correct(correction.mails, correction.requests(undoing=True))
-        return True
+    def request(self, requests: Sequence[Request], foreseen: Sequence[Mail] = ()) -> None:
+        """`foreseen` are mails as the requests will leave them. They are listed so at once."""
+        self._requests += requests
+        self._foreseen |= {mail.key: mail for mail in foreseen}
+        self._list(self.mails)
+        self._look()
+        # Leaving the model now would lose them, also if they wait for the job that is under way.
+        if self._job and self._job.running:
+            self._job.writes = True
+            self._job.title = self._job.title or self.tr("Learning from you")
+        self.changed.emit()
 
     def answer(self, link: Link, *, by_user: bool) -> None:
-        self._request(Request(link.inbox, partial(Watcher.answer, by_user=by_user)))
+        self.request([Request(link.inbox, partial(Watcher.answer, by_user=by_user))])
 
     def take_back(self, link: Link, number: int) -> None:
-        self._request(Request(link.inbox, partial(Watcher.take_back, number=number)))
+        self.request([Request(link.inbox, partial(Watcher.take_back, number=number))])
 
     def seek_spam(self) -> None:
         def done(mails: list[Mail]) -> None:
@@ -215,6 +216,7 @@ class LinkedMail(QObject):
         """Links stay with their file, so a copy that is saved under another name has none."""
         if self.document.path != self._path:
             self._begin()
+            self.left.emit()
 
     def _follow_model(self) -> None:
         """Waiting mail is judged again, and labels may have been set aside."""
@@ -223,20 +225,9 @@ class LinkedMail(QObject):
         self._revision = revision
         self.changed.emit()
 
-    def _correct(self, mails: Sequence[Mail], requests: Sequence[Request]) -> None:
-        """`mails` are as the requests will leave them."""
-        by_key = {mail.key: mail for mail in mails}
-        self.likely = [by_key.get(each.key, each) for each in self.likely]
-        self._request(*requests)
-        self.changed.emit()
-
-    def _request(self, *requests: Request) -> None:
-        self._requests += requests
-        self._look()
-        # Leaving the model now would lose them, also if they wait for the job that is under way.
-        if self._job and self._job.running:
-            self._job.writes = True
-            self._job.title = self._job.title or self.tr("Learning from you")
+    def _list(self, mails: dict[int, Mail]) -> None:
+        self.mails = mails | self._foreseen
+        self.likely = [self.mails.get(mail.key, mail) for mail in self.likely]
 
     def _current_statuses(self) -> dict[Path, thunderbird.Status]:
         links = (each.link for each in self.accounts if each.link.by_thunderbird)
@@ -278,7 +269,7 @@ class LinkedMail(QObject):
             self._learn_first(new[0])
             return
         self._stamps, thorough = self._current_stamps(), self._schedule.thorough
-        requests, self._requests = self._requests, []
+        requests, self._requests, self._foreseen = self._requests, [], {}
         self._in_hand = bool(requests)
         self._job = self._visiting.start(
             visit,
@@ -322,15 +313,14 @@ class LinkedMail(QObject):
             # An mbox is read whole after each change, so a large one gets as long a rest.
             self._rest_until = 2 * time.monotonic() - began
         self.accounts, self.weeks, self.up_to_date = found.accounts, found.weeks, not found.more
-        had, self._in_hand = self.mails, False
-        self.statuses = self._current_statuses()
-        self.mails = {
+        had, self.statuses = self.mails, self._current_statuses()
+        mails = {
             mail.key: mail._replace(message=had[mail.key].message) if mail.key in had else mail
             for mail in found.mails
         }
-        if not self._requests:
-            self.likely = [self.mails.get(mail.key, mail) for mail in self.likely]
+        self._list(mails)
         self.document.take_up_lessons()
+        self._in_hand = False
         for refusal in found.refusals:
             self.document.jobs.failed.emit(NbdeskError(refusal))
         if self._wanted or found.more:

@@ -136,6 +136,14 @@ class FastTable(QTableView):
         index = self.model().index(row, next(shown, column))
         self.selectionModel().setCurrentIndex(index, _Select.ClearAndSelect | _Select.Rows)
 
+    def select_rows(self, rows: Sequence[int], column: int = 0) -> None:
+        """The first of them becomes the current one."""
+        model, selection = self.model(), QItemSelection()
+        for row in rows:
+            selection.select(model.index(row, 0), model.index(row, model.columnCount() - 1))
+        self.selectionModel().setCurrentIndex(model.index(rows[0], column), _Select.NoUpdate)
+        self.selectionModel().select(selection, _Select.ClearAndSelect)
+
     def step(self, by: int) -> None:
         """Go that many rows down, or up, but no further than the table's end."""
         if count := self.model().rowCount():
@@ -207,12 +215,7 @@ class FastTable(QTableView):
             # The rows that were worked on have gone, so the keys carry on with the next one.
             rows = [min(self._first_selected, model.rowCount() - 1)]
         if rows:
-            selection = QItemSelection()
-            for row in rows:
-                selection.select(model.index(row, 0), model.index(row, model.columnCount() - 1))
-            current = model.index(rows[0], min(self._column, model.columnCount() - 1))
-            self.selectionModel().setCurrentIndex(current, _Select.NoUpdate)
-            self.selectionModel().select(selection, _Select.ClearAndSelect)
+            self.select_rows(rows, min(self._column, model.columnCount() - 1))
         self.updateGeometries()
         self.verticalScrollBar().setValue(self._place)
 

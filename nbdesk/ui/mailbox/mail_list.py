@@ -8,15 +8,16 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
+from nbdesk.control.mailbox.corrections import Corrections
 from nbdesk.control.mailbox.linked import LinkedMail
 from nbdesk.core.explain.explanation import Explanation
 from nbdesk.core.explain.names import one_line
 from nbdesk.core.explain.numbers import percent
 from nbdesk.core.message import HAM, SPAM
+from nbdesk.mailbox.folders.folder import INBOX
 from nbdesk.mailbox.reasons import recalled
-from nbdesk.mailbox.visit import Mail
+from nbdesk.mailbox.visit import Correction, Mail
 from nbdesk.tasks.searching.queries import Aspect, value_of
-from nbdesk.ui.common.prompts import Prompts
 from nbdesk.ui.common.tables import FastTable
 from nbdesk.ui.common.theme import icon, label_icon
 from nbdesk.ui.common.widgets import action, button, column, faint_label, row, split
@@ -98,19 +99,26 @@ class RecordedVerdictReader(Reader):
         if mail is None:
             return ""
         if mail.set_aside:
-            return self.tr(
-                "Its label came only from where it lay ({0}), and your other mail contradicts that "
-                "label. nbdesk learns nothing from it until you say what it is."
-            ).format(one_line(mail.message.details.source, 40))
+            until = self.tr("nbdesk learns nothing from it until you say what it is.")
+            return f"{self._contradiction(mail)} {until}"
         if not mail.is_judged:
             return self.tr("nbdesk has not judged this mail.")
         return "" if mail.reasons else self.tr("The reasons for its verdict were not kept.")
 
+    def _contradiction(self, mail: Mail) -> str:
+        if mail.entry is None:
+            text = self.tr("Its label came from its folder ({0}), and your other mail disagrees.")
+            return text.format(one_line(mail.message.details.source, 40))
+        if mail.entry.side == INBOX:
+            return self.tr("It lies in the inbox, as good mail does, but looks like your spam.")
+        return self.tr("It lies in the junk folder, but looks like your good mail.")
+
 
 class MailList(QWidget):
-    def __init__(self, name: str, linked: LinkedMail, prompts: Prompts) -> None:
+    def __init__(self, name: str, corrections: Corrections) -> None:
         super().__init__()
-        self._linked, self._prompts = linked, prompts
+        linked, history = corrections.linked, corrections.history
+        self._linked, self._corrections = linked, corrections
         self.model = MailModel(linked, self)
         self.table = FastTable(name, self.model, lambda: self.model.keys)
         self.table.size_columns(
@@ -143,8 +151,11 @@ class MailList(QWidget):
             picture=label_icon(HAM),
             tip=self.tr("Learn it as good mail, and move it back to the inbox"),
         )
-        tip = self.tr("Correct your last correction back")
-        self.undo = action(self, self.tr("Undo"), self._undo, "Z", picture=icon("undo"), tip=tip)
+        tip = self.tr("Take back your last correction, and its move")
+        self.undo = action(self, self.tr("Undo"), history.undo, "Z", picture=icon("undo"), tip=tip)
+        self.undo.setEnabled(False)
+        history.canUndoChanged.connect(self.undo.setEnabled)
+        corrections.undone.connect(self._return_to)
         action(self, self.tr("Next"), partial(self._step, 1), "J", "N")
         action(self, self.tr("Previous"), partial(self._step, -1), "K", "P")
         self.row_actions = [self.mark_spam, self.mark_ham]
@@ -183,12 +194,16 @@ class MailList(QWidget):
     def _correct(self, label: int) -> None:
         if rows := self.table.selected_rows().tolist():
             self._keep_place()
-            self._linked.correct([self.model.mails[at] for at in rows], label)
+            mails = [self.model.mails[at] for at in rows]
+            # First, because the corrected rows may leave the list.
             self.table.go_to(min(rows[-1] + 1, self.model.rowCount() - 1))
+            self._corrections.make(mails, label)
 
-    def _undo(self) -> None:
-        if not self._linked.undo_correction():
-            self._prompts.noted.emit(self.tr("There is no correction to take back."))
+    def _return_to(self, correction: Correction) -> None:
+        """So that the next key is about the same mails."""
+        keys = [mail.key for mail in correction.mails]
+        if rows := np.flatnonzero(np.isin(self.model.keys, keys)).tolist():
+            self.table.select_rows(rows, DONE)
 
     def _step(self, by: int) -> None:
         if self.model.rowCount():

@@ -3,17 +3,19 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction, QShowEvent, QUndoStack
 from PySide6.QtWidgets import QCheckBox, QPushButton, QTabWidget, QVBoxLayout, QWidget
 
 from nbdesk.control.document.document import Document
+from nbdesk.control.mailbox.corrections import Corrections
 from nbdesk.control.mailbox.linked import LinkedMail
+from nbdesk.core.explain.names import one_line
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE
 from nbdesk.core.odds import logit
 from nbdesk.mailbox.folders.folder import INBOX
 from nbdesk.mailbox.initial_training import Started
 from nbdesk.mailbox.journal import State
-from nbdesk.mailbox.visit import Mail
+from nbdesk.mailbox.visit import Correction, Mail
 from nbdesk.ui.common.prompts import Prompts
 from nbdesk.ui.common.widgets import column, main_button, named, plain_label, row, text_button
 from nbdesk.ui.mailbox.accounts import AccountLine, Notice
@@ -22,6 +24,7 @@ from nbdesk.ui.mailbox.history import LessonsPane, WeeksPane
 from nbdesk.ui.mailbox.mail_list import VERDICT, MailList
 from nbdesk.ui.mailbox.setup import Save, set_up
 from nbdesk.ui.mailbox.wording import account_name
+from nbdesk.ui.models.display import in_true_order
 
 _SURE = logit(0.99)
 """Spam that scores less than this is a borderline case."""
@@ -32,6 +35,7 @@ class MailPage(QWidget):
         super().__init__()
         self._prompts, self._save = prompts, save
         linked = self.linked = LinkedMail(document)
+        corrections = self._corrections = Corrections(linked)
         self.lines: dict[Path, AccountLine] = {}
         self._lines = QVBoxLayout()
         self._was_lacking = False
@@ -45,9 +49,9 @@ class MailPage(QWidget):
         self.guide = Notice(self.to_likely)
 
         self.tabs = QTabWidget()
-        self.likely = MailList(self.tr("Likely spam"), linked, prompts)
-        self.doubtful = MailList(self.tr("Mail that needs a look"), linked, prompts)
-        self.recent = MailList(self.tr("Recent mail"), linked, prompts)
+        self.likely = MailList(self.tr("Likely spam"), corrections)
+        self.doubtful = MailList(self.tr("Mail that needs a look"), corrections)
+        self.recent = MailList(self.tr("Recent mail"), corrections)
         self.correspondents = CorrespondentsPane(document.controller, prompts)
         self.weeks, self.lessons = WeeksPane(linked), LessonsPane(linked, prompts)
         self._prepare_tabs()
@@ -55,6 +59,15 @@ class MailPage(QWidget):
 
         linked.changed.connect(self._follow)
         linked.learned.connect(self._report)
+        corrections.made.connect(self._note_correction)
+        corrections.undone.connect(self._note_undo)
+
+    @property
+    def history(self) -> QUndoStack:
+        """What the window's Undo works on."""
+        if self.tabs.currentWidget() is self.correspondents:
+            return self.linked.document.controller.history
+        return self._corrections.history
 
     def set_up(self) -> bool:
         """Filter my mail. Returns whether any account was chosen."""
@@ -210,12 +223,27 @@ class MailPage(QWidget):
         self._was_lacking = bool(lacking)
 
     def _report(self, started: Started) -> None:
-        text = self.tr("Went through {0:,} mails.").format(started.added + started.known)
+        learned = self.linked.document.controller.model.learned.messages
+        text = self.tr("Went through {0:,} mails. The model has {1:,} spam and {2:,} good mails.")
+        text = text.format(started.added + started.known, learned[SPAM], learned[HAM])
         if started.set_aside:
             text += self.tr(" Labels set aside: {0:,}.").format(len(started.set_aside))
         if started.unreadable:
             text += self.tr(" {0:,} could not be read.").format(started.unreadable)
         self._prompts.noted.emit(text)
+
+    def _note_correction(self, correction: Correction) -> None:
+        is_spam = correction.label == SPAM
+        text = self.tr("You said spam: {0}") if is_spam else self.tr("You said ham: {0}")
+        self._prompts.noted.emit(text.format(self._named(correction)))
+
+    def _note_undo(self, correction: Correction) -> None:
+        self._prompts.noted.emit(self.tr("Taken back: {0}").format(self._named(correction)))
+
+    def _named(self, correction: Correction) -> str:
+        if len(mails := correction.mails) > 1:
+            return self.tr("{0:,} mails").format(len(mails))
+        return in_true_order(one_line(mails[0].message.text.partition("\n")[0], 80))
 
 
 def _age(mail: Mail) -> tuple[float, int]:

@@ -36,8 +36,6 @@ class Actions(QObject):
 
     def act_on(self, pages: Pages) -> None:
         self._pages = pages
-        self._histories.addStack(pages.controller.history)
-        self._histories.setActiveStack(pages.controller.history)
         pages.turned.connect(self._follow_page)
         pages.next_step.filter_mail.connect(self.link_mailbox.trigger)
         self._follow_page()
@@ -153,6 +151,8 @@ class Actions(QObject):
 
     def _follow_page(self) -> None:
         self.pages[self._pages.shown].setChecked(True)
+        self._histories.addStack(self._pages.history)
+        self._histories.setActiveStack(self._pages.history)
 
     def _help_menu(self, menu: QMenu) -> None:
         add = partial(self._add, menu)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QUndoStack
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from nbdesk.control.document.documents import Documents
@@ -76,6 +76,7 @@ class Pages(QWidget):
 
         page = MailPage(self.document, self.prompts, self.files.save)
         self.files.may_leave = page.may_leave
+        page.tabs.currentChanged.connect(self.turned)
         self._add(page, "mail")
         return page
 
@@ -113,6 +114,11 @@ class Pages(QWidget):
     @property
     def shown(self) -> str:
         return (self.stack.currentWidget() or self.desk).objectName()
+
+    @property
+    def history(self) -> QUndoStack:
+        """What Undo works on, on the page in view."""
+        return self.mail.history if self.shown == "mail" else self.controller.history
 
     @property
     def filters_mail(self) -> bool:
@@ -211,6 +217,8 @@ class Pages(QWidget):
         (self.flows.classify_paths if self.messages.takes_batch else self.flows.import_paths)(paths)
 
     def _note_lessons(self, added: int, relabelled: int, forgotten: int) -> None:
+        if "mail" in vars(self) and self.mail.linked.has_requests:
+            return
         counts = {
             self.tr("{0:,} added"): added,
             self.tr("{0:,} relabelled"): relabelled,

@@ -222,7 +222,8 @@ def test_a_row_tells_of_a_rule_that_has_gone_and_of_a_forgery(desk, home, page):
     home.deliver(ham("ruled"))
     home.deliver(spam("forged", sender="bank@example.org", headers=failed))
     until(desk, lambda: len(listed(page.recent)) == 5)
-    desk.press("Ctrl+Z")
+    desk.tab(page.tabs, page.correspondents)
+    desk.menu(desk.window.commands.undo)
     assert desk.controller.settings.rules == ()
     go_to(desk, page, page.recent, "ruled")
     assert ("spam", "ruled") in cells(page.recent.table, VERDICT, SUBJECT)
@@ -268,7 +269,8 @@ def test_undoing_corrections_leaves_no_label_and_no_correspondent(desk, home, pa
     def state():
         until(desk, lambda: not desk.jobs.running)
         table = [(m.text, m.label, m.provenance, m.confirmed) for m in table_of(home.model)]
-        return table, home.subjects(home.junk), sorted(listed(page.recent))
+        lessons = cells(page.lessons.table, 2)
+        return table, home.subjects(home.junk), sorted(listed(page.recent)), lessons
 
     size, states = len(table_of(home.model)), []
     home.deliver(ham("read"), place=READ)
@@ -281,6 +283,60 @@ def test_undoing_corrections_leaves_no_label_and_no_correspondent(desk, home, pa
         desk.press("Z")
         assert (home.watch(), home.problems) == ([], [])
         assert state() == states.pop()
+
+
+@pytest.mark.parametrize("waits", ["never", "after the first", "after each"])
+def test_the_key_after_an_undo_is_about_the_same_mail(desk, home, waits):
+    for number in range(3):
+        home.deliver(mail(f"close call{number}", "free prize lunch"))
+    page = linked_page(desk, home)
+    first, chosen, last = (subject for subject, _ in listed(page.doubtful))
+    go_to(desk, page, page.doubtful, chosen)
+    for key in "SZH":
+        QTest.keyClick(page.doubtful.table, key.lower())
+        if waits == "after each" or (key, waits) == ("S", "after the first"):
+            desk.settle()
+    desk.settle()
+    assert (home.lessons, home.subjects(home.inbox)) == ({chosen: "ham"}, [chosen])
+    assert [subject for subject, _ in listed(page.doubtful)] == [first, last]
+    assert cells(page.lessons.table, 2) == ["1 ham"]
+    assert desk.window.status.currentMessage() == f"You said ham: {chosen}"
+    desk.press("Z")
+    assert (home.lessons, cells(page.lessons.table, 2)) == ({}, [])
+
+
+def test_the_windows_undo_and_redo_work_on_the_page_in_view(desk, home, page):
+    desk.controller.adjust("Rules", rules=(Rule("phrase", "agenda", HAM),))
+    assert not (page.doubtful.undo.isEnabled() or desk.window.commands.undo.isEnabled())
+    press_on(desk, page, page.doubtful, "close call", "H")
+    desk.press("Ctrl+Z")
+    assert (home.lessons, home.subjects(home.junk)) == ({}, ["close call", "offer"])
+    assert desk.controller.settings.rules
+    desk.menu(desk.window.commands.redo)
+    desk.press("Ctrl+1")
+    desk.press("Ctrl+Z")
+    assert not desk.controller.settings.rules
+    assert (home.lessons, home.subjects(home.junk)) == ({"close call": "ham"}, ["offer"])
+
+
+def test_undoing_one_of_two_quick_corrections_leaves_the_others_lesson(desk, home, page):
+    go_to(desk, page, page.recent, listed(page.recent)[0][0])
+    for _ in range(3):
+        QTest.keyClick(page.recent.table, "h")
+    desk.settle()
+    desk.press("Z")
+    assert cells(page.lessons.table, 2) == ["1 ham", "1 ham"] and len(home.lessons) == 2
+
+
+def test_taking_an_older_lesson_back_leaves_the_newer_label(desk, home, page):
+    for key in "SH":
+        press_on(desk, page, page.recent, "note", key)
+    desk.tab(page.tabs, page.lessons)
+    desk.click_row(page.lessons.table, 1)
+    desk.answer("Take back")
+    desk.click(page.lessons.take_back)
+    assert cells(page.lessons.table, 2) == ["1 ham"]
+    assert home.lessons == {"note": "ham"} and ("note", "You said ham") in listed(page.recent)
 
 
 def test_the_lessons_of_a_pass_are_taken_back(desk, home, page):
@@ -318,6 +374,7 @@ def test_spam_that_lay_read_in_the_inbox_is_set_aside_and_one_key_files_it(desk,
     home.deliver(spam("overlooked"), place=READ)
     page = set_up(desk)
     until(desk, lambda: listed(page.doubtful) == [("overlooked", "Label set aside")])
+    assert "lies in the inbox" in page.doubtful.reader.reasons.text()
     press_on(desk, page, page.doubtful, "overlooked", "S")
     until(desk, lambda: listed(page.doubtful) == [])
     assert "overlooked" in home.subjects(home.junk)
