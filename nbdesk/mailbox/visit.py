@@ -1,6 +1,5 @@
 """A pass over each of a model's accounts on behalf of a window, with all that it then shows."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -11,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nbdesk import opening
-from nbdesk.core.arrays import Ints
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.hashing import hashed
-from nbdesk.core.identity import identities, identity
+from nbdesk.core.identity import identity
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE, Message, Provenance
 from nbdesk.core.progress import Progress
 from nbdesk.formats.limits import UnreadableError
@@ -27,8 +25,6 @@ from nbdesk.mailbox.links import Link, links_of
 from nbdesk.mailbox.reasons import was_scored
 from nbdesk.mailbox.resident import followed
 from nbdesk.mailbox.watcher import Watcher
-from nbdesk.store.rows import Rows
-from nbdesk.tasks.learn import as_corrections, learn, restore_labels
 
 LISTED = 500
 """So many of an account's newest arrivals are listed, and as many again of those that wait."""
@@ -96,40 +92,6 @@ class Request(NamedTuple):
     inbox: Path | None
     do: Callable[..., object]
     """Is given that account's Watcher."""
-
-
-class Correction(NamedTuple):
-    """A label that the user gives to some mails, with all that it takes to undo that."""
-
-    label: int
-    mails: Sequence[Mail]
-    """As they were before."""
-    ids: Ints
-    """The rows of the table that held them before."""
-    rows: Rows
-
-    def requests(self, *, undoing: bool = False) -> list[Request]:
-        """One for each account, and one for the mail that lies in no inbox or junk folder."""
-        groups: defaultdict[Path | None, list[Mail]] = defaultdict(list)
-        for mail in self.mails:
-            groups[mail.inbox if mail.entry and not mail.entry.gone else None].append(mail)
-        parts = ((inbox, self._replace(mails=mails)) for inbox, mails in groups.items())
-        return [Request(inbox, part.undo if undoing else part.make) for inbox, part in parts]
-
-    def make(self, subject: Watcher | Path) -> None:
-        if isinstance(subject, Watcher):
-            subject.correct([mail.entry.id or 0 for mail in self.mails if mail.entry], self.label)
-            return
-        opening.check_teachable(subject)
-        labelled = (mail.message._replace(label=self.label) for mail in self.mails)
-        learn(opening.for_writing(subject), list(as_corrections(labelled)))
-
-    def undo(self, subject: Watcher | Path) -> None:
-        if isinstance(subject, Watcher):
-            subject.restore([mail.entry for mail in self.mails if mail.entry], self.label)
-            subject = subject.model.path
-        named = identities([mail.message for mail in self.mails])
-        restore_labels(opening.for_writing(subject), named, self.label, self.ids, self.rows)
 
 
 @dataclass

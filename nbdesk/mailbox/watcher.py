@@ -111,14 +111,23 @@ class Watcher:
                 f"Mail that has left the inbox and the junk is not corrected ({gone:,})."
             )
 
-    def restore(self, earlier: Sequence[Entry], label: int) -> None:
-        """Undo `correct` in the folders and the journal, for the mails that still have `label`."""
+    def entries(self, entry_ids: Sequence[int]) -> list[Entry]:
+        """Those of these mails that lie in the inbox or the junk, as they are now."""
+        with self._exclusively():
+            self._track(patient=True)
+            return [e for e in map(self.journal.get, entry_ids) if e and not e.gone]
+
+    def restore(self, earlier: Sequence[Entry], label: int) -> int:
+        """Undo `correct` in the folders and the journal. Counts the mails that no longer have
+        `label`, and stay as they are."""
+        left = 0
         with self._exclusively():
             self._track(patient=True)
             filer = self._filer() if self.can_move else None
             for old in earlier:
                 entry = self.journal.get(old.id or 0)
                 if not entry or entry.label != label:
+                    left += 1
                     continue
                 try:
                     if filer and not entry.gone and entry.side != old.side:
@@ -132,6 +141,7 @@ class Watcher:
                 entry.state = old.state if entry.side == old.side else State.LYING
                 self.journal.put(entry)
                 self.journal.commit()
+        return left
 
     def learn(self) -> None:
         """Only the part of a pass that learns from the user's corrections and moves."""

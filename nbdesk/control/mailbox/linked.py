@@ -34,8 +34,8 @@ class LinkedMail(QObject):
     changed = Signal()
     learned = Signal(object)
     """The `Started` of an account's first learning."""
-    left = Signal()
-    """An account has been removed, or the document has another file, with other accounts."""
+    outdated = Signal()
+    """Earlier corrections can no longer be undone: their accounts or lessons may have gone."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -65,6 +65,8 @@ class LinkedMail(QObject):
         self._job: Job | None = None
         self._requests: list[Request] = []
         self._foreseen: dict[int, Mail] = {}
+        self._lacks: set[str] = set()
+        """What the model has lacked. An account's last pass may still speak of it."""
         self._stamps: list[str | None] = []
         self._schedule, self._rest_until = resident.Schedule(), 0.0
         self._wanted = self._in_hand = self._training = self._sought = False
@@ -104,13 +106,13 @@ class LinkedMail(QObject):
 
     def problems_of(self, account: Account) -> list[str]:
         """But for the question and what the model lacks, which the page has its own ways to say."""
-        status, said = self.statuses.get(account.link.inbox), [question(account.questioned)]
+        status = self.statuses.get(account.link.inbox)
         problems = [status.problem if status else "", *account.problems]
         try:
             self._controller.model.check_ready()
         except NbdeskError as error:
-            said.append(str(error))
-        for text in said:
+            self._lacks.add(str(error))
+        for text in (question(account.questioned), *self._lacks):
             problems = [each.replace(text, "").strip() for each in problems]
         return list(dict.fromkeys(filter(None, problems)))
 
@@ -175,7 +177,7 @@ class LinkedMail(QObject):
         if self._is_training:
             self._visiting.stop()
         self.reload()
-        self.left.emit()
+        self.outdated.emit()
 
     def request(self, requests: Sequence[Request], foreseen: Sequence[Mail] = ()) -> None:
         """`foreseen` are mails as the requests will leave them. They are listed so at once."""
@@ -194,6 +196,7 @@ class LinkedMail(QObject):
 
     def take_back(self, link: Link, number: int) -> None:
         self.request([Request(link.inbox, partial(Watcher.take_back, number=number))])
+        self.outdated.emit()
 
     def seek_spam(self) -> None:
         def done(mails: list[Mail]) -> None:
@@ -216,7 +219,7 @@ class LinkedMail(QObject):
         """Links stay with their file, so a copy that is saved under another name has none."""
         if self.document.path != self._path:
             self._begin()
-            self.left.emit()
+            self.outdated.emit()
 
     def _follow_model(self) -> None:
         """Waiting mail is judged again, and labels may have been set aside."""

@@ -16,7 +16,7 @@ from nbdesk.core.explain.numbers import percent
 from nbdesk.core.message import HAM, SPAM
 from nbdesk.mailbox.folders.folder import INBOX
 from nbdesk.mailbox.reasons import recalled
-from nbdesk.mailbox.visit import Correction, Mail
+from nbdesk.mailbox.visit import Mail
 from nbdesk.tasks.searching.queries import Aspect, value_of
 from nbdesk.ui.common.tables import FastTable
 from nbdesk.ui.common.theme import icon, label_icon
@@ -155,7 +155,6 @@ class MailList(QWidget):
         self.undo = action(self, self.tr("Undo"), history.undo, "Z", picture=icon("undo"), tip=tip)
         self.undo.setEnabled(False)
         history.canUndoChanged.connect(self.undo.setEnabled)
-        corrections.undone.connect(self._return_to)
         action(self, self.tr("Next"), partial(self._step, 1), "J", "N")
         action(self, self.tr("Previous"), partial(self._step, -1), "K", "P")
         self.row_actions = [self.mark_spam, self.mark_ham]
@@ -171,6 +170,14 @@ class MailList(QWidget):
         if mails and not (self._was_read and self.table.currentIndex().isValid()):
             self.table.go_to(0)
         self._show_current()
+
+    def select(self, mails: Sequence[Mail]) -> bool:
+        """Returns whether any of them is listed here."""
+        keys = [mail.key for mail in mails]
+        if rows := np.flatnonzero(np.isin(self.model.keys, keys)).tolist():
+            self._keep_place()
+            self.table.select_rows(rows, DONE)
+        return bool(rows)
 
     def _lay_out(self) -> None:
         listed, read = QWidget(), QWidget()
@@ -198,12 +205,6 @@ class MailList(QWidget):
             # First, because the corrected rows may leave the list.
             self.table.go_to(min(rows[-1] + 1, self.model.rowCount() - 1))
             self._corrections.make(mails, label)
-
-    def _return_to(self, correction: Correction) -> None:
-        """So that the next key is about the same mails."""
-        keys = [mail.key for mail in correction.mails]
-        if rows := np.flatnonzero(np.isin(self.model.keys, keys)).tolist():
-            self.table.select_rows(rows, DONE)
 
     def _step(self, by: int) -> None:
         if self.model.rowCount():

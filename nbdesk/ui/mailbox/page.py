@@ -12,10 +12,11 @@ from nbdesk.control.mailbox.linked import LinkedMail
 from nbdesk.core.explain.names import one_line
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE
 from nbdesk.core.odds import logit
+from nbdesk.mailbox.correcting import Correction
 from nbdesk.mailbox.folders.folder import INBOX
 from nbdesk.mailbox.initial_training import Started
 from nbdesk.mailbox.journal import State
-from nbdesk.mailbox.visit import Correction, Mail
+from nbdesk.mailbox.visit import Mail
 from nbdesk.ui.common.prompts import Prompts
 from nbdesk.ui.common.widgets import column, main_button, named, plain_label, row, text_button
 from nbdesk.ui.mailbox.accounts import AccountLine, Notice
@@ -60,7 +61,7 @@ class MailPage(QWidget):
         linked.changed.connect(self._follow)
         linked.learned.connect(self._report)
         corrections.made.connect(self._note_correction)
-        corrections.undone.connect(self._note_undo)
+        corrections.undone.connect(self._return_to)
 
     @property
     def history(self) -> QUndoStack:
@@ -237,7 +238,12 @@ class MailPage(QWidget):
         text = self.tr("You said spam: {0}") if is_spam else self.tr("You said ham: {0}")
         self._prompts.noted.emit(text.format(self._named(correction)))
 
-    def _note_undo(self, correction: Correction) -> None:
+    def _return_to(self, correction: Correction) -> None:
+        """So that the next key is about the same mails."""
+        for pane in (self.tabs.currentWidget(), self.doubtful, self.recent, self.likely):
+            if isinstance(pane, MailList) and pane.select(correction.mails):
+                self._turn_to(pane)
+                break
         self._prompts.noted.emit(self.tr("Taken back: {0}").format(self._named(correction)))
 
     def _named(self, correction: Correction) -> str:

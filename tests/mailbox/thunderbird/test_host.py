@@ -9,11 +9,12 @@ from nbdesk.core.message import HAM, SPAM, Message, Provenance
 from nbdesk.core.settings import Settings
 from nbdesk.formats import limits
 from nbdesk.mailbox import initial_training
+from nbdesk.mailbox.correcting import Correction
 from nbdesk.mailbox.folders.mails import message_at
 from nbdesk.mailbox.journal import State
 from nbdesk.mailbox.links import all_links, links_of, save_link
 from nbdesk.mailbox.thunderbird import accounts, host, mirror, mirrored, protocol, setup
-from nbdesk.mailbox.visit import Correction, Mail
+from nbdesk.mailbox.visit import Mail
 from nbdesk.store.header import Attempt
 from tests.core.engine import LONG_SPAM, invented, padded, trained
 from tests.mailbox.home import ham, lessons_in, mail, save_model, spam
@@ -272,13 +273,13 @@ def test_a_correction_is_taken_back_while_the_mail_moves(
 @pytest.mark.parametrize("rounds", [0, 1, 3])
 @pytest.mark.parametrize("label", [SPAM, HAM])
 def test_an_undone_correction_leaves_mail_and_model_as_they_were(program, model, label, rounds):
-    (link,), rows = links_of(model), opening.model_file(model).state().rows
+    (link,) = links_of(model)
     with window_on(link) as watcher:
         with watcher.journal.opened() as journal:
             entries = journal.where("gone = 0")
         folders = watcher.listings.folders
         mails = [Mail(0, message_at(folders[e.side], e.place), link.inbox, e) for e in entries]
-        correction = Correction(label, mails, rows.present(), rows)
+        correction = Correction(label, mails, model.with_name("record"))
         correction.make(watcher)
         for _ in range(rounds):
             program.one_round()

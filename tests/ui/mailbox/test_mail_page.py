@@ -305,6 +305,39 @@ def test_the_key_after_an_undo_is_about_the_same_mail(desk, home, waits):
     assert (home.lessons, cells(page.lessons.table, 2)) == ({}, [])
 
 
+def test_two_labels_in_quick_succession_are_undone_one_by_one(desk, home, page):
+    go_to(desk, page, page.recent, "offer")
+    row = page.recent.table.currentIndex().row()
+    for key in "hs":
+        page.recent.table.go_to(row)
+        QTest.keyClick(page.recent.table, key)
+    desk.settle()
+    desk.press("Z")
+    assert (home.lessons, cells(page.lessons.table, 2)) == ({"offer": "ham"}, ["1 ham"])
+    assert "offer" in home.subjects(home.inbox)
+    desk.press("Z")
+    assert (home.lessons, cells(page.lessons.table, 2)) == ({}, [])
+    assert "offer" in home.subjects(home.junk)
+
+
+def test_an_undo_turns_to_a_list_that_has_the_mail(desk, home, page):
+    press_on(desk, page, page.recent, "note", "S")
+    go_to(desk, page, page.doubtful, "close call")
+    desk.press("Z")
+    desk.press("H")
+    assert page.recent.isVisible() and home.lessons == {"note": "ham"}
+
+
+def test_an_undo_says_so_if_the_user_has_moved_the_mail_since(desk, home, page):
+    press_on(desk, page, page.recent, "offer", "H")
+    home.move("offer", home.inbox, home.junk)
+    until(desk, lambda: home.lessons == {"offer": "spam"})
+    desk.settle()
+    desk.press("Z")
+    assert desk.notices == ["Mail that has another label by now stays as it is (1)."]
+    assert home.lessons == {"offer": "spam"}
+
+
 def test_the_windows_undo_and_redo_work_on_the_page_in_view(desk, home, page):
     desk.controller.adjust("Rules", rules=(Rule("phrase", "agenda", HAM),))
     assert not (page.doubtful.undo.isEnabled() or desk.window.commands.undo.isEnabled())
@@ -336,6 +369,7 @@ def test_taking_an_older_lesson_back_leaves_the_newer_label(desk, home, page):
     desk.answer("Take back")
     desk.click(page.lessons.take_back)
     assert cells(page.lessons.table, 2) == ["1 ham"]
+    assert not desk.window.commands.undo.isEnabled()
     assert home.lessons == {"note": "ham"} and ("note", "You said ham") in listed(page.recent)
 
 
