@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, QTimer, Signal
 
 from nbdesk import opening
 from nbdesk.control.document.controller import Controller
@@ -187,6 +187,9 @@ class Document(QObject):
         self.workspace.release()
         self.workspace.erase()
         self.tidy_left_file(None)
+        # PySide 6.11 frees a stack's steps twice if Python's collector finds them together.
+        with QSignalBlocker(self.controller.history):
+            self.controller.history.clear()
 
     def _is_at(self, path: Path) -> bool:
         return self.path is not None and os.path.realpath(path) == os.path.realpath(self.path)
