@@ -157,8 +157,8 @@ def on_pile(pile: CheckedPile | None, settings: Settings) -> list[str]:
         ]
     if pile.lapsed:
         lines.append(
-            f"Earlier checks that no longer count, as the model or the pile has changed too much: "
-            f"{pile.lapsed:,}."
+            f"Spot checks that no longer count: {pile.lapsed:,}. "
+            "The model or the unlabelled messages have changed too much since then."
         )
     return lines
 

@@ -328,7 +328,8 @@ def test_a_double_click_edits_a_cell_and_tab_moves_on(desk, pane):
 def test_a_label_that_is_no_class_is_refused_and_an_empty_one_removes_it(desk, pane):
     desk.click_row(pane.table, 0)
     desk.keys("cheap\n")
-    assert desk.window.status.currentMessage() == "This cell takes “spam” or “ham”, not “cheap”."
+    refusal = "This cell takes “spam” or “ham”, not “cheap”. For other labels, choose Name the"
+    assert desk.window.status.currentMessage().startswith(refusal)
     assert not desk.window.isWindowModified()
     desk.press("F2")
     desk.press("Del")

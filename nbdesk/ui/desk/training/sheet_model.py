@@ -99,7 +99,11 @@ class TrainingModel(MessageModel):
             return message._replace(copies=copies)
         if not typed.strip():
             return message._replace(label=UNLABELLED)
-        chosen = choice_among(typed, [label_name(each, self.classes) for each in (SPAM, HAM)])
+        try:
+            chosen = choice_among(typed, [label_name(each, self.classes) for each in (SPAM, HAM)])
+        except NbdeskError as error:
+            remedy = self.tr("For other labels, choose Name the classes in the table's ⋯ menu.")
+            raise NbdeskError(f"{error} {remedy}") from error
         return message._replace(label=(SPAM, HAM)[chosen])
 
     def _text_of(self, message: Message, at: int) -> str:
