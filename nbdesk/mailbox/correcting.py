@@ -61,7 +61,8 @@ class Correction(NamedTuple):
         named = identities([mail.message for mail in self.mails])
         restore_labels(opening.for_writing(_model_of(subject)), named, self.label, ids, rows)
         if left:
-            raise NbdeskError(f"Mail that has another label by now stays as it is ({left:,}).")
+            mails = "1 mail has" if left == 1 else f"{left:,} mails have"
+            raise NbdeskError(f"{mails} been labelled again since, and will keep the newer label.")
 
 
 def _model_of(subject: Watcher | Path) -> Path:

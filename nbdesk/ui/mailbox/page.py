@@ -107,6 +107,8 @@ class MailPage(QWidget):
         self.tabs.addTab(self.lessons, self.tr("Lessons"))
         self.tabs.addTab(self.weeks, self.tr("Weekly record"))
         self.tabs.setCurrentWidget(self.doubtful)
+        for pane in (self.lessons, self.weeks):
+            pane.addAction(self.recent.undo)
         named(self.tabs.tabBar(), self.tr("Parts of the Mail page"))
         self.to_likely.clicked.connect(lambda: self._turn_to(self.likely))
         self.tabs.currentChanged.connect(self._follow_tab)
@@ -244,7 +246,7 @@ class MailPage(QWidget):
             if isinstance(pane, MailList) and pane.select(correction.mails):
                 self._turn_to(pane)
                 break
-        self._prompts.noted.emit(self.tr("Taken back: {0}").format(self._named(correction)))
+        self._prompts.noted.emit(self.tr("Undo: {0}").format(self._named(correction)))
 
     def _named(self, correction: Correction) -> str:
         if len(mails := correction.mails) > 1:

@@ -320,9 +320,10 @@ def test_two_labels_in_quick_succession_are_undone_one_by_one(desk, home, page):
     assert "offer" in home.subjects(home.junk)
 
 
-def test_an_undo_turns_to_a_list_that_has_the_mail(desk, home, page):
+@pytest.mark.parametrize("tab", ["doubtful", "lessons", "weeks"])
+def test_an_undo_turns_to_a_list_that_has_the_mail(desk, home, page, tab):
     press_on(desk, page, page.recent, "note", "S")
-    go_to(desk, page, page.doubtful, "close call")
+    desk.tab(page.tabs, getattr(page, tab))
     desk.press("Z")
     desk.press("H")
     assert page.recent.isVisible() and home.lessons == {"note": "ham"}
@@ -334,7 +335,7 @@ def test_an_undo_says_so_if_the_user_has_moved_the_mail_since(desk, home, page):
     until(desk, lambda: home.lessons == {"offer": "spam"})
     desk.settle()
     desk.press("Z")
-    assert desk.notices == ["Mail that has another label by now stays as it is (1)."]
+    assert desk.notices == ["1 mail has been labelled again since, and will keep the newer label."]
     assert home.lessons == {"offer": "spam"}
 
 
