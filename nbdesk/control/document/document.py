@@ -178,6 +178,9 @@ class Document(QObject):
         for timer in self.findChildren(QTimer):
             timer.stop()
         self._close_file()
+        # PySide 6.11 frees a stack's steps twice if Python's collector finds them together.
+        with QSignalBlocker(self.controller.history):
+            self.controller.history.clear()
 
     def close(self) -> None:
         self.retire()
@@ -187,9 +190,6 @@ class Document(QObject):
         self.workspace.release()
         self.workspace.erase()
         self.tidy_left_file(None)
-        # PySide 6.11 frees a stack's steps twice if Python's collector finds them together.
-        with QSignalBlocker(self.controller.history):
-            self.controller.history.clear()
 
     def _is_at(self, path: Path) -> bool:
         return self.path is not None and os.path.realpath(path) == os.path.realpath(self.path)
