@@ -97,7 +97,7 @@ class Watcher:
         with self._exclusively():
             self._track(patient=True)
             filer = self._filer() if self.can_move else None
-            present = [e for e in map(self.journal.get, entry_ids) if e and not e.gone]
+            present = self._present(entry_ids)
             for entry in present:
                 self.journal.put(replace(entry, state=State.CORRECTED, label=label))
                 self.journal.commit()
@@ -115,11 +115,13 @@ class Watcher:
         """Those of these mails that lie in the inbox or the junk, as they are now."""
         with self._exclusively():
             self._track(patient=True)
-            return [e for e in map(self.journal.get, entry_ids) if e and not e.gone]
+            return self._present(entry_ids)
 
     def restore(self, earlier: Sequence[Entry], label: int) -> int:
-        """Undo `correct` in the folders and the journal. Counts the mails that no longer have
-        `label`, and stay as they are."""
+        """Undo `correct` in the folders and the journal.
+
+        Returns how many mails no longer have `label`. Those stay as they are.
+        """
         left = 0
         with self._exclusively():
             self._track(patient=True)
@@ -168,6 +170,9 @@ class Watcher:
         """Undo the lessons of one pass, or of the latest that taught any. No mail moves."""
         with self._exclusively():
             return self._teacher().take_back(number)
+
+    def _present(self, entry_ids: Sequence[int]) -> list[Entry]:
+        return [entry for entry in map(self.journal.get, entry_ids) if entry and not entry.gone]
 
     def _teacher(self) -> Teacher:
         return Teacher(self.model.path, self.listings, self.journal, self.outcome)

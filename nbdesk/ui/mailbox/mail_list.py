@@ -21,7 +21,7 @@ from nbdesk.tasks.searching.queries import Aspect, value_of
 from nbdesk.ui.common.tables import FastTable
 from nbdesk.ui.common.theme import icon, label_icon
 from nbdesk.ui.common.widgets import action, button, column, faint_label, row, split
-from nbdesk.ui.mailbox.wording import account_name, moment, what_became_of
+from nbdesk.ui.mailbox.wording import account_name, moment, subject_of, what_became_of
 from nbdesk.ui.messages.reader import Reader
 from nbdesk.ui.models.base import Index, TextModel
 from nbdesk.ui.models.display import date_text, in_true_order, label_name
@@ -68,7 +68,7 @@ class MailModel(TextModel):
             f"{label_name(entry.verdict)} {score}".strip() if entry and mail.is_judged else "",
             what_became_of(mail, can_move=bool(account and account.can_move)),
             in_true_order(one_line(value_of(message, Aspect.SENDER), 80)),
-            in_true_order(one_line(message.text.partition("\n")[0], 200)),
+            subject_of(mail, 200),
             moment(entry.arrived)[:10]
             if entry and mail.is_judged
             else date_text(message.details.date, time=False),

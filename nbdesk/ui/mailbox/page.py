@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QTabWidget, QVBoxLayout, Q
 from nbdesk.control.document.document import Document
 from nbdesk.control.mailbox.corrections import Corrections
 from nbdesk.control.mailbox.linked import LinkedMail
-from nbdesk.core.explain.names import one_line
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE
 from nbdesk.core.odds import logit
 from nbdesk.mailbox.correcting import Correction
@@ -24,8 +23,7 @@ from nbdesk.ui.mailbox.correspondents import CorrespondentsPane
 from nbdesk.ui.mailbox.history import LessonsPane, WeeksPane
 from nbdesk.ui.mailbox.mail_list import VERDICT, MailList
 from nbdesk.ui.mailbox.setup import Save, set_up
-from nbdesk.ui.mailbox.wording import account_name
-from nbdesk.ui.models.display import in_true_order
+from nbdesk.ui.mailbox.wording import account_name, subject_of
 
 _SURE = logit(0.99)
 """Spam that scores less than this is a borderline case."""
@@ -251,7 +249,7 @@ class MailPage(QWidget):
     def _named(self, correction: Correction) -> str:
         if len(mails := correction.mails) > 1:
             return self.tr("{0:,} mails").format(len(mails))
-        return in_true_order(one_line(mails[0].message.text.partition("\n")[0], 80))
+        return subject_of(mails[0], 80)
 
 
 def _age(mail: Mail) -> tuple[float, int]:

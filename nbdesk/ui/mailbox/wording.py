@@ -13,6 +13,7 @@ from nbdesk.mailbox.folders.folder import INBOX
 from nbdesk.mailbox.journal import State
 from nbdesk.mailbox.links import Link
 from nbdesk.mailbox.visit import Mail
+from nbdesk.ui.models.display import in_true_order
 
 
 def folder_name(name: str) -> str:
@@ -26,6 +27,10 @@ def short_path(path: Path) -> str:
 
 def account_name(link: Link) -> str:
     return one_line(link.name or short_path(link.inbox), 48)
+
+
+def subject_of(mail: Mail, length: int) -> str:
+    return in_true_order(one_line(mail.message.text.partition("\n")[0], length))
 
 
 def moment(seconds: float) -> str:
