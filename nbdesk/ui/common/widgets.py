@@ -33,8 +33,6 @@ from nbdesk.ui.common.theme import icon
 W = TypeVar("W", bound=QWidget)
 Keys = str | QKeySequence.StandardKey
 
-_CLEAR_BUTTON_AFTER_MS = 500
-
 
 def named(widget: W, name: str, tip: str = "") -> W:
     """Give a control the name that a screen reader speaks, and a tooltip."""
@@ -75,8 +73,14 @@ def typed_text(editor: QPlainTextEdit) -> str:
 def search_box(name: str) -> QLineEdit:
     box = named(QLineEdit(placeholderText=name), name)
     box.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-    # For this button Qt reads the desktop's icon theme, which the first window should not wait for.
-    QTimer.singleShot(_CLEAR_BUTTON_AFTER_MS, box, lambda: box.setClearButtonEnabled(True))
+    # Qt's own clear button reads the desktop's icon theme, which stalls the window.
+    clear = box.addAction(icon("clear"), QLineEdit.ActionPosition.TrailingPosition)
+    clear.setText(box.tr("Clear the search"))
+    clear.setVisible(False)
+    # As if by the keys, so that `textEdited` tells of it.
+    clear.triggered.connect(box.selectAll)
+    clear.triggered.connect(box.del_)
+    box.textChanged.connect(lambda text: clear.setVisible(bool(text)))
     return box
 
 

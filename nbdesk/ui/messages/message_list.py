@@ -133,10 +133,10 @@ class MessageList(QWidget):
             header.setSortIndicator(at, header.sortIndicatorOrder())
 
     def _clear_controls(self) -> None:
+        self.search.clear()
         self._typing.stop()
         self.model.sorted_by = None
-        with QSignalBlocker(self.search), QSignalBlocker(self.table.horizontalHeader()):
-            self.search.clear()
+        with QSignalBlocker(self.table.horizontalHeader()):
             self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def _menu_actions(self) -> list[QAction]:

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QHideEvent, QIcon, QKeyEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -190,8 +190,7 @@ class QueueTab(QWidget):
         self.queue.set_active(self.isVisible())
 
     def _show_query(self) -> None:
-        with QSignalBlocker(self.search):
-            self.search.setText(self.queue.query)
+        self.search.setText(self.queue.query)
         self._shown = None
         self.reader.show_message(None)
         self._refresh()

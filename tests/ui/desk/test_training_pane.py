@@ -395,9 +395,14 @@ def test_a_long_table_scrolls_on_while_its_file_is_locked(desk, pane, qtbot, mon
     assert not desk.notices
 
 
-def test_the_search_box_has_a_button_that_clears_it(desk, pane, qtbot):
+def test_the_search_box_has_a_button_that_clears_it_while_it_has_text(desk, pane):
     desk.type(pane.search, "dollar")
-    qtbot.waitUntil(pane.search.isClearButtonEnabled)
     assert cells(pane.table, TEXT) == ["million dollar offer"]
-    desk.click(max(pane.search.findChildren(QToolButton), key=QToolButton.x))
+    clear = max(pane.search.findChildren(QToolButton), key=QToolButton.x)
+    desk.click(clear)
     assert pane.search.text() == "" and len(cells(pane.table, TEXT)) == 7
+    assert clear.isHidden()
+    desk.type(pane.search, "dollar")
+    assert clear.isVisible()
+    pane.listing.clear()
+    assert clear.isHidden()
