@@ -19,6 +19,9 @@ class History(QUndoStack):
 
     failed = Signal(object)
     """The NbdeskError of a step that changed nothing. The index is back at that step."""
+    undoing = Signal()
+    undone = Signal()
+    """Before and after a step is taken back."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -51,9 +54,13 @@ class History(QUndoStack):
         def done(inverse: object) -> None:
             step.change, self._busy = inverse, False
             self._applied += 1 if forward else -1
+            if not forward:
+                self.undone.emit()
             self._catch_up()
 
         self._busy = True
+        if not forward:
+            self.undoing.emit()
         try:
             step.apply(step.change, done, self._fail)
         except NbdeskError as error:

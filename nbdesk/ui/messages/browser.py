@@ -63,6 +63,7 @@ class MessageBrowser(MessageList):
         self._answered = self.listing.search, self.listing.filters
         self._last_read: int | None = None
         """The row that was being read before the change that is being followed."""
+        self._labels_before_undo = rows.rows.labels
         self._add_actions()
         self._lay_out()
 
@@ -72,6 +73,8 @@ class MessageBrowser(MessageList):
         self.table.selectionModel().currentRowChanged.connect(self._show_current)
         self.model.modelAboutToBeReset.connect(self._note_place)
         self.listing.changed.connect(self._follow)
+        controller.history.undoing.connect(self._note_labels)
+        controller.history.undone.connect(self._return_to_undone)
 
     def summary_text(self) -> str:
         """What the view holds, whatever the search is."""
@@ -109,7 +112,8 @@ class MessageBrowser(MessageList):
         table, owns_rows = self.table, self.rows is self.controller.table
         self.next = action(table, self.tr("Next"), partial(table.step, 1), "J", "N")
         self.previous = action(table, self.tr("Previous"), partial(table.step, -1), "K", "P")
-        self.undo = action(table, self.tr("Undo"), self._undo, "Z", picture=icon("undo"))
+        undo = self.controller.history.undo
+        self.undo = action(table, self.tr("Undo"), undo, "Z", picture=icon("undo"))
         self.delete = action(
             table,
             self.tr("Delete"),
@@ -240,11 +244,15 @@ class MessageBrowser(MessageList):
         if self.prompts.run(dialog):
             VocabularyEditor(self.controller, dialog).set_rules(dialog.rules())
 
-    def _undo(self) -> None:
-        """Go back to the message too, since a filter may have taken it out of sight."""
-        before = self.rows.rows.labels
-        self.controller.history.undo()
-        changed = np.flatnonzero(self.rows.rows.labels[: len(before)] != before)
+    def _note_labels(self) -> None:
+        self._labels_before_undo = self.rows.rows.labels
+
+    def _return_to_undone(self) -> None:
+        """So that the next key is about the same message, even if a filter had hidden it."""
+        before, now = self._labels_before_undo, self.rows.rows.labels
+        if not self.isVisible() or len(now) < len(before):
+            return
+        changed = np.flatnonzero(now[: len(before)] != before)
         if len(changed) == 1 and len(lines := np.flatnonzero(self.model.ids == changed[0])):
             self.table.go_to(int(lines[0]))
 

@@ -84,6 +84,15 @@ def test_dates_sort_by_time(desk, view):
     assert listed(view) == [4, 3, 1, 0, 2, 5]
 
 
+@pytest.mark.parametrize("undo", ["Z", "Ctrl+Z"])
+def test_the_key_after_an_undo_is_about_the_same_message(desk, page, undo):
+    view = turn_to(desk, page, "Unlabelled")
+    desk.press("S", view.table)
+    desk.press(undo)
+    desk.press("H")
+    assert view.rows.rows.labels[4:].tolist() == [HAM, UNLABELLED]
+
+
 @pytest.mark.parametrize("focus", ["table", "reader"])
 def test_single_keys_read_label_and_undo(desk, page, focus):
     view = turn_to(desk, page, "Unlabelled")
