@@ -9,6 +9,7 @@ from typing import NamedTuple
 from nbdesk import opening
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.identity import identities
+from nbdesk.mailbox.journal import Entry
 from nbdesk.mailbox.visit import Mail, Request
 from nbdesk.mailbox.watcher import Watcher
 from nbdesk.tasks.learn import as_corrections, identities_in, learn, restore_labels
@@ -41,14 +42,17 @@ class Correction(NamedTuple):
         opening.check_teachable(model := _model_of(subject))
         state = (file := opening.for_writing(model)).state()
         ids = state.rows.holding(identities_in(file.store(state.header), state, messages))
-        entries = subject.entries(entry_ids) if isinstance(subject, Watcher) else []
-        try:
-            self.record.write_bytes(pickle.dumps((entries, ids, state.rows.at(ids))))
-        except OSError as error:
-            raise NbdeskError(f"Cannot write {self.record}: {error.strerror}.") from error
+
+        def record(entries: list[Entry]) -> None:
+            try:
+                self.record.write_bytes(pickle.dumps((entries, ids, state.rows.at(ids))))
+            except OSError as error:
+                raise NbdeskError(f"Cannot write {self.record}: {error.strerror}.") from error
+
         if isinstance(subject, Watcher):
-            subject.correct(entry_ids, self.label)
+            subject.correct(entry_ids, self.label, record)
         else:
+            record([])
             learn(file, list(as_corrections(m._replace(label=self.label) for m in messages)))
 
     def undo(self, subject: Watcher | Path) -> None:

@@ -92,12 +92,21 @@ class Watcher:
         except OSError as error:
             self.outcome.complain(f"Cannot use {error.filename or 'a file'}: {reason_for(error)}.")
 
-    def correct(self, entry_ids: Sequence[int], label: int) -> None:
-        """The user's word on these mails. Those on the wrong side move, if their folder allows."""
+    def correct(
+        self,
+        entry_ids: Sequence[int],
+        label: int,
+        record: Callable[[list[Entry]], None] = lambda _: None,
+    ) -> None:
+        """The user's word on these mails. Those on the wrong side move, if their folder allows.
+
+        Before anything changes, `record` is given the entries that `restore` would need.
+        """
         with self._exclusively():
             self._track(patient=True)
             filer = self._filer() if self.can_move else None
-            present = self._present(entry_ids)
+            present = [e for e in map(self.journal.get, entry_ids) if e and not e.gone]
+            record(present)
             for entry in present:
                 self.journal.put(replace(entry, state=State.CORRECTED, label=label))
                 self.journal.commit()
@@ -110,12 +119,6 @@ class Watcher:
             raise NbdeskError(
                 f"Mail that has left the inbox and the junk is not corrected ({gone:,})."
             )
-
-    def entries(self, entry_ids: Sequence[int]) -> list[Entry]:
-        """Those of these mails that lie in the inbox or the junk, as they are now."""
-        with self._exclusively():
-            self._track(patient=True)
-            return self._present(entry_ids)
 
     def restore(self, earlier: Sequence[Entry], label: int) -> int:
         """Undo `correct` in the folders and the journal.
@@ -170,9 +173,6 @@ class Watcher:
         """Undo the lessons of one pass, or of the latest that taught any. No mail moves."""
         with self._exclusively():
             return self._teacher().take_back(number)
-
-    def _present(self, entry_ids: Sequence[int]) -> list[Entry]:
-        return [entry for entry in map(self.journal.get, entry_ids) if entry and not entry.gone]
 
     def _teacher(self) -> Teacher:
         return Teacher(self.model.path, self.listings, self.journal, self.outcome)
