@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from nbdesk.control.document.document import Document
 from nbdesk.control.jobs.latest import Latest
 from nbdesk.control.jobs.runner import Job
-from nbdesk.core.bayes.model import ENOUGH_OF_EACH
+from nbdesk.core.bayes.model import ENOUGH_OF_EACH, NOT_READY
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import HAM, SPAM
 from nbdesk.mailbox import autostart, resident
@@ -65,8 +65,6 @@ class LinkedMail(QObject):
         self._job: Job | None = None
         self._requests: list[Request] = []
         self._foreseen: dict[int, Mail] = {}
-        self._lacks: set[str] = set()
-        """What the model has lacked. An account's last pass may still speak of it."""
         self._stamps: list[str | None] = []
         self._schedule, self._rest_until = resident.Schedule(), 0.0
         self._wanted = self._in_hand = self._training = self._sought = False
@@ -108,11 +106,7 @@ class LinkedMail(QObject):
         """But for the question and what the model lacks, which the page has its own ways to say."""
         status = self.statuses.get(account.link.inbox)
         problems = [status.problem if status else "", *account.problems]
-        try:
-            self._controller.model.check_ready()
-        except NbdeskError as error:
-            self._lacks.add(str(error))
-        for text in (question(account.questioned), *self._lacks):
+        for text in (question(account.questioned), *NOT_READY.values()):
             problems = [each.replace(text, "").strip() for each in problems]
         return list(dict.fromkeys(filter(None, problems)))
 

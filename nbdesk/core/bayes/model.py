@@ -32,6 +32,10 @@ from nbdesk.core.settings import MOST_ROWS_OF_AN_EXERCISE, Settings
 _WORTH_AN_INDEX = 20_000
 _TERMS_AT_ONCE = 16_000
 
+NOT_READY = {
+    lacking: f"The model has learned no {lacking} yet, so it gives no verdicts."
+    for lacking in ("spam", "ham", "spam or ham")
+}
 LEAST_FOR_A_DISGUISE = 1.0
 """In log odds. Most tables have too few disguises to learn from."""
 _DISGUISE_KEYS = sign_keys(DISGUISES)
@@ -87,8 +91,7 @@ class Model:
     def check_ready(self) -> None:
         if not self.ready:
             ham, spam = self.learned.messages
-            lacking = "spam" if ham else "ham" if spam else "spam or ham"
-            raise NbdeskError(f"The model has learned no {lacking} yet, so it gives no verdicts.")
+            raise NbdeskError(NOT_READY["spam" if ham else "ham" if spam else "spam or ham"])
 
     @property
     def is_exercise(self) -> bool:
