@@ -77,7 +77,7 @@ class FileFlows(QObject):
         """Call `then` once the open model is saved or given up, or never."""
         if job := self._document.writing:
             question = self.tr("“{0}” has not finished.").format(job.title)
-            answers = self.tr("&Let it finish"), self.tr("&Stop it")
+            answers = self.tr("Stay, and &let it finish"), self.tr("&Stop it")
             if self._prompts.ask(job.title, question, *answers, cancel=False) == 0:
                 return
         if self.may_leave and not self.may_leave():

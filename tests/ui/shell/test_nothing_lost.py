@@ -183,7 +183,7 @@ def test_an_export_is_not_stopped_unasked_and_leaves_nothing_half_written(
     monkeypatch.setattr(exporting, "export_table", tasks.write_forever)
     Transfers(desk.document).export_table(out / "table.csv", pytest.fail)
     desk.qtbot.waitUntil(lambda: any(out.iterdir()), timeout=60_000)
-    desk.answer("Let it finish")
+    desk.answer("Stay, and let it finish")
     desk.window.commands.new.trigger()
     assert desk.document.writing
     desk.answer("Stop it")
