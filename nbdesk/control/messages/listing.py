@@ -78,10 +78,6 @@ class Listing(QObject):
     def narrowed(self) -> bool:
         return bool(self.subset_name) or (self.filters, self.search) != (Filters(), EVERYTHING)
 
-    @property
-    def only(self) -> int | None:
-        return DISAGREEING if self.filters.disagreeing else self.filters.label
-
     def set_scope(self, scope: Callable[[], Mask]) -> None:
         """Never list other rows than those for which `scope` is true at the time."""
         self._scope = scope
