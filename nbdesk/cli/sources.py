@@ -167,6 +167,7 @@ def _options(args: Namespace) -> ReadOptions:
         spam_labels=tuple(args.spam_label),
         ham_labels=tuple(args.ham_label),
         blank_labels=tuple(args.blank_label),
+        read_apart=(*vars(args).get("spam", ()), *vars(args).get("ham", ())),
         ignore_labels=args.no_labels,
         encoding=args.encoding,
         header=args.header,

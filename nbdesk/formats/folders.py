@@ -1,8 +1,10 @@
 """Walk a folder for the files that hold messages, and label each by where it lies."""
 
+import os
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -75,6 +77,23 @@ def walk_archive(
     top = not archive.within and _is_top(root, called)
     entries = list(walk.below(root, way or ("",), above, top=top, called=called))
     return _without_takeouts_own(entries, report)
+
+
+def without_sources(entries: list[Entry], root: Path, sources: Iterable[str]) -> list[Entry]:
+    """Drop the files of those `sources` that lie inside the folder `root`."""
+    top = root.resolve()
+    inner = {Path(os.path.realpath(source)) for source in sources} - {top, *top.parents}
+    resolved = cache(Path.resolve)
+
+    @cache
+    def is_inner(folder: Path) -> bool:
+        return not inner.isdisjoint((folder, *folder.parents))
+
+    def is_kept(file: Path) -> bool:
+        folder = resolved(file.parent)
+        return not (is_inner(folder) or folder / file.name in inner)
+
+    return [entry for entry in entries if is_kept(entry.file.path)] if inner else entries
 
 
 def _without_takeouts_own(entries: list[Entry], report: Report) -> list[Entry]:

@@ -36,6 +36,9 @@ class ReadOptions:
     label: int | None = None
     """The label of every message, whatever the source says."""
 
+    read_apart: tuple[str, ...] = ()
+    """Paths of other sources. A folder is read without those that lie inside it."""
+
     ignore_labels: bool = False
     """Leave every message unlabelled, and ask nothing about labels."""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from nbdesk.core.errors import NbdeskError
-from nbdesk.core.message import Message, in_batches
+from nbdesk.core.message import HAM, SPAM, Message, in_batches
 from nbdesk.core.parallel import Mapper
 from nbdesk.formats import folders, limits
 from nbdesk.formats.decoding import clean, named_encoding
@@ -53,6 +53,7 @@ def read(
             yield from source.messages(source.alone(found), each)
         else:
             entries = folders.walk(found, path.resolve(), source.labeller, report)
+            entries = folders.without_sources(entries, path, options.read_apart)
             batches = in_batches(source.folder(entries, (0.0, 1.0), Nesting()))
             yield from source.messages(batches, each)
 
@@ -158,11 +159,17 @@ class _Source:
     def folder(
         self, entries: list[Entry], span: Span, around: Nesting
     ) -> Iterator[Message | Unparsed]:
-        report = self.report
-        # A preview that stops early can still show how every folder is labelled.
-        for folder in dict.fromkeys(entry.folder for entry in entries):
-            if folder.name and self.labeller.fixed is None:
+        report, fixed = self.report, self.labeller.fixed
+        inside = dict.fromkeys(entry.folder for entry in entries)
+        for folder in (each for each in inside if each.name):
+            if fixed is None:
+                # A preview that stops early can still show how every folder is labelled.
                 report.tally(folder.name, folder.meaning, "", count=0, folder=True)
+            elif len(inside) > 1 and {fixed, folder.meaning} == {SPAM, HAM}:
+                label = "spam" if fixed == SPAM else "ham"
+                report.note(
+                    f"The folder “{folder.name}” is taken as {label} too, against its name."
+                )
         done, share = span[0], span[1] / (sum(entry.file.size for entry in entries) or 1)
         for entry in entries:
             try:

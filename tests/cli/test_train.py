@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from nbdesk import opening
+from tests.mailbox.home import make_maildir
 from tests.models.make import INPUTS
 
 SEVEN_CSV = INPUTS / "seven-messages.csv"
@@ -117,3 +118,41 @@ def test_copies_are_not_taken_for_unlabelled_rows(cli, tmp_path):
     source.write_text("word,Normal,Spam\nDear,8,2\nFriend,5,1\n")
     outcome = cli("train", source, "-o", tmp_path / "out.nbdesk")
     assert "3 spam and 13 ham" in outcome.err and "without a label" not in outcome.err
+
+
+@pytest.fixture
+def maildir(tmp_path):
+    top = make_maildir(tmp_path / "Maildir")
+    for folder, name in ((top, "lunch"), (make_maildir(top / ".Junk"), "prize")):
+        mail = f"From: ann@example.org\nSubject: {name}\n\n{name}\n"
+        (folder / "new" / f"1700000000.{name}").write_text(mail)
+    return top
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        "--ham Maildir --spam Maildir/.Junk",
+        "--ham Maildir --spam ./Maildir/cur/../.Junk/new/1700000000.prize",
+        "--spam Maildir --ham Maildir/new",
+        "Maildir --ham Maildir/cur --ham Maildir/new",
+    ],
+)
+@pytest.mark.parametrize("command", ["train", "learn"])
+def test_a_source_inside_another_keeps_its_own_label(
+    cli, output, maildir, monkeypatch, command, sources
+):
+    monkeypatch.chdir(maildir.parent)
+    if command == "learn":
+        cli("train", SEVEN_CSV, "-o", output)
+    model = ["-o", output] if command == "train" else [output]
+    outcome = cli(command, *model, *sources.split())
+    assert outcome.status == 0 and "against its name" not in outcome.err
+    records = cli("messages", output, "--format", "jsonl").records[7 * (command == "learn") :]
+    found = sorted((each["text"].split()[0], each["label"]) for each in records)
+    assert found == [("lunch", "ham"), ("prize", "spam")]
+
+
+def test_a_subfolder_that_is_labelled_against_its_name_is_reported(cli, output, maildir):
+    outcome = cli("train", "-o", output, "--ham", maildir)
+    assert "The folder “.Junk” is taken as ham too, against its name." in outcome.err
