@@ -34,15 +34,18 @@ class Prompts(QObject):
         """A callback for a job that writes `path`."""
         return lambda: self.noted.emit(self.tr("Wrote {0}.").format(path))
 
-    def ask(self, title: str, text: str, *answers: str, cancel: bool = True) -> int | None:
-        """The index of the answer, of which the first is the default. None for Cancel."""
+    def ask(self, title: str, text: str, *answers: str, escape: int | None = None) -> int | None:
+        """The index of the answer, of which the first is the default. None for Cancel.
+
+        With `escape` there is no Cancel: Esc gives that answer, so it must lose nothing.
+        """
         box = self._box(QMessageBox.Icon.Question, title, text)
         buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
         box.setDefaultButton(buttons[0])
-        if cancel:
+        if escape is None:
             box.addButton(QMessageBox.StandardButton.Cancel)
         else:
-            box.setEscapeButton(buttons[-1])
+            box.setEscapeButton(buttons[escape])
         self.run(box)
         return next((i for i, each in enumerate(buttons) if each is box.clickedButton()), None)
 

@@ -78,7 +78,7 @@ class FileFlows(QObject):
         if job := self._document.writing:
             question = self.tr("“{0}” has not finished.").format(job.title)
             answers = self.tr("Stay, and &let it finish"), self.tr("&Stop it")
-            if self._prompts.ask(job.title, question, *answers, cancel=False) == 0:
+            if self._prompts.ask(job.title, question, *answers, escape=0) == 0:
                 return
         if self.may_leave and not self.may_leave():
             return
@@ -117,7 +117,7 @@ class FileFlows(QObject):
             self._prompts.error(error)
             self._documents.discard(workspace)
             return False
-        answer = self._prompts.ask(title, question, *answers, cancel=False)
+        answer = self._prompts.ask(title, question, *answers, escape=2)
         (self._documents.recover, self._documents.discard, Workspace.release)[answer or 0](
             workspace
         )

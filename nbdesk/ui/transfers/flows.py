@@ -205,7 +205,7 @@ class TransferFlows(QObject):
             "Switch to weighted, the most accurate method?"
         )
         answers = self.tr("Switch"), self.tr("Keep tutorial")
-        return self._prompts.ask(self.tr("Import"), question, *answers, cancel=False) == 0
+        return self._prompts.ask(self.tr("Import"), question, *answers, escape=1) == 0
 
     def _window(self) -> QWidget | None:
         window = self._prompts.parent()

@@ -185,10 +185,13 @@ def test_an_export_is_not_stopped_unasked_and_leaves_nothing_half_written(
     desk.qtbot.waitUntil(lambda: any(out.iterdir()), timeout=60_000)
     desk.answer("Stay, and let it finish")
     desk.window.commands.new.trigger()
+    desk.answer(lambda box: QTest.keyClick(box, Qt.Key.Key_Escape), lambda box: box.close())
+    for _ in range(2):
+        desk.window.commands.new.trigger()
     assert desk.document.writing
     desk.answer("Stop it")
     desk.press("Ctrl+Q")
-    assert desk.questions == ["“Exporting” has not finished."] * 2
+    assert desk.questions == ["“Exporting” has not finished."] * 4
     assert list(out.iterdir()) == []
 
 
