@@ -43,16 +43,16 @@ class Correction(NamedTuple):
         state = (file := opening.for_writing(model)).state()
         ids = state.rows.holding(identities_in(file.store(state.header), state, messages))
 
-        def record(entries: list[Entry]) -> None:
+        def write_record(entries: list[Entry]) -> None:
             try:
                 self.record.write_bytes(pickle.dumps((entries, ids, state.rows.at(ids))))
             except OSError as error:
                 raise NbdeskError(f"Cannot write {self.record}: {error.strerror}.") from error
 
         if isinstance(subject, Watcher):
-            subject.correct(entry_ids, self.label, record)
+            subject.correct(entry_ids, self.label, write_record)
         else:
-            record([])
+            write_record([])
             learn(file, list(as_corrections(m._replace(label=self.label) for m in messages)))
 
     def undo(self, subject: Watcher | Path) -> None:

@@ -50,7 +50,11 @@ class Started(NamedTuple):
     known: int = 0
     unreadable: int = 0
     set_aside: Sequence[Message] = ()
+    """By this run. A refit that ran meanwhile may have set aside more."""
     correspondents: int = 0
+    learned: Sequence[int] = (0, 0)
+    """By label, how many messages the model has at the end."""
+    all_set_aside: int = 0
 
 
 class Guesser:
@@ -113,7 +117,12 @@ def finish(progress: Progress, file: "ModelFile", mailboxes: Iterable[Mailbox]) 
     doubted = set_aside(stage(progress, 0.2, 0.8), file)
     snapshot = refit(stage(progress, 0.8, 1), file)
     mails = snapshot.rows.at(doubted).messages(snapshot.store, PREVIEW, strict=False)
-    return Started(set_aside=mails, correspondents=len(snapshot.model.settings.correspondents))
+    return Started(
+        set_aside=mails,
+        correspondents=len(snapshot.model.settings.correspondents),
+        learned=snapshot.model.learned.messages.tolist(),
+        all_set_aside=int(snapshot.rows.set_aside().sum()),
+    )
 
 
 def import_messages(

@@ -13,7 +13,7 @@ from nbdesk import opening
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.hashing import hashed
 from nbdesk.core.identity import identity
-from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE, Message, Provenance
+from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE, Message
 from nbdesk.core.progress import Progress
 from nbdesk.formats.limits import UnreadableError
 from nbdesk.formats.mail.origin import path_of
@@ -236,13 +236,12 @@ class _Lister:
                 self.mails[key] = Mail(key, message, inbox, entry, reasons, was_scored(reasons))
 
     def add_set_aside(self, model: Path, links: Sequence[Link]) -> None:
-        """Each with its entry, if it still lies where it was learned from, so that it can move."""
+        """Mail of an inbox or junk folder is listed with its entry, and only while it is there."""
         file = opening.model_file(model)
         header, _, rows = file.state()
-        aside = (rows.provenance == Provenance.SET_ASIDE) & (rows.labels == UNLABELLED)
-        messages = rows.at(np.flatnonzero(aside)[-LISTED:]).messages(
-            file.store(header), strict=False
-        )
+        aside = rows.at(np.flatnonzero(rows.set_aside())[-LISTED:])
+        messages = aside.messages(file.store(header), strict=False)
+        watched = {path for link in links for path in (link.inbox, link.junk)}
         entries = dict(_entries_by_name(links)) if messages else {}
         for message in messages:
             path = path_of(message.origin)
@@ -251,6 +250,8 @@ class _Lister:
             if found := entries.get((folder, name)):
                 key = key_for(found[0], found[1].id)
                 mail = self.mails.get(key) or Mail(key, message, *found)
+            elif folder in watched:
+                continue
             else:
                 mail = Mail(key_for(model, identity(message)), message)
             self.mails[mail.key] = mail._replace(set_aside=True)

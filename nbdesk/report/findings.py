@@ -143,7 +143,7 @@ def on_pile(pile: CheckedPile | None, settings: Settings) -> list[str]:
         return []
     checks = len(pile.checks)
     if checks < FEWEST_CHECKS:
-        lines = [f"An estimate takes {FEWEST_CHECKS} spot checks; so far there are {checks}."]
+        lines = [f"An estimate takes {FEWEST_CHECKS} spot checks; you have done {checks}."]
     elif pile.outlook is None:
         lines = ["The estimate follows once the messages are scored."]
     else:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from nbdesk.core.arrays import Ints, Mask, indices_among
 from nbdesk.core.bayes.held import HeldLabels, is_own
 from nbdesk.core.identity import identities, sender_hashes
-from nbdesk.core.message import SPAM, Message, Provenance, in_batches
+from nbdesk.core.message import SPAM, UNLABELLED, Message, Provenance, in_batches
 from nbdesk.store.database import ChangedError, Database, require
 from nbdesk.store.messages import WHOLE, Row, from_row
 
@@ -77,6 +77,11 @@ class Rows(NamedTuple):
 
     def labelled(self) -> Ints:
         return np.flatnonzero(self.labels >= 0)
+
+    def set_aside(self) -> Mask:
+        """Which rows have lost a guessed label, and wait for the user's."""
+        waiting: Mask = (self.provenance == Provenance.SET_ASIDE) & (self.labels == UNLABELLED)
+        return waiting
 
     def holding(self, wanted: Ints) -> Ints:
         """The ids of the rows that hold a message with one of these identities."""

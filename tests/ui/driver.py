@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from nbdesk.ui.common.widgets import CollapsibleSearch
+from nbdesk.ui.common.search import CollapsibleSearch
 from nbdesk.ui.shell.main_window import MainWindow
 
 PAGES = "desk", "messages", "review", "evaluate", "mail"

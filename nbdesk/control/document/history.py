@@ -19,9 +19,11 @@ class History(QUndoStack):
 
     failed = Signal(object)
     """The NbdeskError of a step that changed nothing. The index is back at that step."""
-    undoing = Signal()
-    undone = Signal()
-    """Before and after a step is taken back."""
+    stepping = Signal()
+    """Before a step is made, undone or redone."""
+    undone = Signal(str)
+    redone = Signal(str)
+    """With the step's title."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -54,13 +56,13 @@ class History(QUndoStack):
         def done(inverse: object) -> None:
             step.change, self._busy = inverse, False
             self._applied += 1 if forward else -1
-            if not forward:
-                self.undone.emit()
+            step.was_undone |= not forward
+            if step.was_undone:
+                (self.redone if forward else self.undone).emit(step.text())
             self._catch_up()
 
         self._busy = True
-        if not forward:
-            self.undoing.emit()
+        self.stepping.emit()
         try:
             step.apply(step.change, done, self._fail)
         except NbdeskError as error:
@@ -80,6 +82,7 @@ class _Step(QUndoCommand):
     ) -> None:
         super().__init__(title)
         self.apply, self.change, self._merge = apply, change, merge
+        self.was_undone = False
 
     def id(self) -> int:
         return 1 if self._merge else -1

@@ -41,8 +41,8 @@ class _LargeEdit(NamedTuple):
 
 
 class ModelWriter(QObject):
-    taught = Signal(int, int, int)
-    """How many rows another program has added, relabelled and removed."""
+    taught = Signal(int, int, int, int)
+    """How many rows another program has added, relabelled, set aside and removed."""
 
     state: ModelState
     editor: Editor
@@ -116,7 +116,8 @@ class ModelWriter(QObject):
             old, new = before.rows.labels, now.rows.labels
             was = np.pad(old, (0, len(new) - len(old)), constant_values=DELETED)
             come, gone = (was == DELETED) & (new != DELETED), (was != DELETED) & (new == DELETED)
-            counts = come, (was != new) & ~come & ~gone, gone
+            other, aside = (was != new) & ~come & ~gone, now.rows.set_aside()
+            counts = come, other & ~aside, other & aside, gone
             self.taught.emit(*(int(np.count_nonzero(each)) for each in counts))
 
     def mark_saved(self) -> None:

@@ -66,6 +66,7 @@ class Listing(QObject):
         self._sorted: Ints | None = None
         self._matches: Mask | None = None
         self._subset: Mask | None = None
+        self.spared: int | None = None
         self._update()
         self.cleared.emit()
 
@@ -100,7 +101,12 @@ class Listing(QObject):
         self.filter(Filters(disagreeing=True) if label == DISAGREEING else Filters(label))
 
     def filter(self, filters: Filters) -> None:
-        self.filters = filters
+        self.filters, self.spared = filters, None
+        self._update()
+
+    def spare(self, row_id: int | None) -> None:
+        """List this row whatever its score and verdict are, while those are out of date."""
+        self.spared = row_id
         self._update()
 
     def find(self, search: Search) -> None:
@@ -203,9 +209,7 @@ class Listing(QObject):
 
     def _passing(self) -> Mask:
         rows, filters = self.rows, self.filters
-        shown: Mask = rows.rows.labels != DELETED
-        if filters.label is not None:
-            shown &= rows.rows.labels == filters.label
+        shown: Mask = np.ones(rows.rows.size, dtype=np.bool_)
         if filters.verdict is not None:
             shown &= rows.verdicts() == filters.verdict
         if filters.disagreeing:
@@ -213,6 +217,11 @@ class Listing(QObject):
         if (filters.lowest, filters.highest) != (0, 1):
             shown &= rows.log_odds >= logit(filters.lowest) - 1e-9
             shown &= rows.log_odds <= logit(filters.highest) + 1e-9
+        if self.spared is not None:
+            shown[self.spared] = True
+        shown &= rows.rows.labels != DELETED
+        if filters.label is not None:
+            shown &= rows.rows.labels == filters.label
         for mask in (self._matches, self._subset, self._scope() if self._scope else None):
             if mask is not None:
                 shown[: len(mask)] &= mask

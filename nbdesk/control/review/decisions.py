@@ -50,9 +50,11 @@ class Decisions(QObject):
 
     @property
     def last_check(self) -> tuple[SpotCheck, int] | None:
-        """The last decision and its label, if it answered a spot check."""
-        last = self._made[-1] if self._made else None
-        return (last.check, int(last.after.labels[0])) if last and last.check else None
+        """The last spot check that was answered, and the answer."""
+        for each in reversed(self._made):
+            if each.check and not each.is_skip:
+                return each.check, int(each.after.labels[0])
+        return None
 
     @property
     def since_check(self) -> int:

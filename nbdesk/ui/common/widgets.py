@@ -1,10 +1,11 @@
 """Small widgets and layouts that several panes use."""
 
 from collections.abc import Callable, Iterable
+from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QMargins, QObject, QSignalBlocker, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QPalette
+from PySide6.QtCore import QEvent, QMargins, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QHelpEvent, QIcon, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -13,7 +14,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
-    QLineEdit,
     QMainWindow,
     QMenu,
     QPlainTextEdit,
@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QSplitter,
     QTableView,
     QToolButton,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -41,6 +42,29 @@ def named(widget: W, name: str, tip: str = "") -> W:
     return widget
 
 
+class _ShrinkingLabel(QLabel):
+    """A line that does not fit ends in an ellipsis, and is whole in the tooltip."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and not self.toolTip() and self._shown() != self.text():
+            QToolTip.showText(event.globalPos(), f"<p>{escape(self.text())}</p>", self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (shown := self._shown()) == self.text():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            painter.drawText(self.contentsRect(), self.alignment(), shown)
+
+    def _shown(self) -> str:
+        if self.wordWrap():
+            return self.text()
+        room = self.contentsRect().width()
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
+
+
 def plain_label(text: str = "", *, wrap: bool = False, bold: bool = False) -> QLabel:
     """A label that never takes its text, which may be the user's, for markup."""
     label = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
@@ -53,7 +77,9 @@ def plain_label(text: str = "", *, wrap: bool = False, bold: bool = False) -> QL
 
 def shrinking_label(text: str = "", *, wrap: bool = False, faint: bool = False) -> QLabel:
     """A plain label that takes the room that is left, and never widens its pane."""
-    label = (faint_label if faint else plain_label)(text, wrap=wrap)
+    label = _ShrinkingLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    if faint:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return label
 
@@ -68,56 +94,6 @@ def caption(text: str, control: QWidget) -> QLabel:
 def typed_text(editor: QPlainTextEdit) -> str:
     """Unlike `toPlainText`, this keeps no-break spaces."""
     return editor.document().toRawText().replace("\u2029", "\n")
-
-
-def search_box(name: str) -> QLineEdit:
-    box = named(QLineEdit(placeholderText=name), name)
-    box.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-    # Qt's own clear button reads the desktop's icon theme, which stalls the window.
-    clear = box.addAction(icon("clear"), QLineEdit.ActionPosition.TrailingPosition)
-    clear.setText(box.tr("Clear the search"))
-    clear.setVisible(False)
-    # As if by the keys, so that `textEdited` tells of it.
-    clear.triggered.connect(box.selectAll)
-    clear.triggered.connect(box.del_)
-    box.textChanged.connect(lambda text: clear.setVisible(bool(text)))
-    return box
-
-
-class CollapsibleSearch(QWidget):
-    """A search box that is only a button until it is wanted, and again once it is left empty."""
-
-    def __init__(self, box: QLineEdit) -> None:
-        super().__init__()
-        self._box = box
-        self.open = action(self, box.accessibleName(), self.type, picture=icon("search"))
-        self._button = button(self.open, text=False)
-        layout = row(None, self._button, box)
-        layout.setStretch(2, 100)
-        column(self, layout, margin=0)
-        box.installEventFilter(self)
-        box.textChanged.connect(self._collapse_if_unused)
-        self._show(False)
-
-    def type(self, text: str = "") -> None:
-        """Open the box, and go on typing in it."""
-        self._show(True)
-        self._box.setFocus()
-        self._box.selectAll()
-        if text:
-            self._box.insert(text)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() is QEvent.Type.FocusOut:
-            QTimer.singleShot(0, self, self._collapse_if_unused)
-        return False
-
-    def _collapse_if_unused(self) -> None:
-        self._show(bool(self._box.text()) or self.window().focusWidget() is self._box)
-
-    def _show(self, expanded: bool) -> None:
-        self._box.setVisible(expanded)
-        self._button.setVisible(not expanded)
 
 
 def choice_box(name: str, choices: Iterable[tuple[str, object]], tip: str = "") -> QComboBox:

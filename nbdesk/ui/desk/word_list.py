@@ -10,8 +10,9 @@ from nbdesk.control.document.controller import Controller
 from nbdesk.control.document.vocabulary_editor import Features
 from nbdesk.core.explain.word_query import Figure
 from nbdesk.core.features.keys import Kind, stretch
+from nbdesk.ui.common.search import CollapsibleSearch, SearchBox
 from nbdesk.ui.common.tables import FastTable
-from nbdesk.ui.common.widgets import CollapsibleSearch, choice_box, search_box
+from nbdesk.ui.common.widgets import choice_box
 from nbdesk.ui.models.word_model import WordModel
 
 
@@ -34,7 +35,7 @@ class WordList(QWidget):
         self.table.size_columns(*samples.values(), "00")
         self.table.horizontalHeader().moveSection(len(samples), 0)
         self.table.installEventFilter(self)
-        self.search = search_box(self.tr("Search words"))
+        self.search = SearchBox(self.tr("Search words"), table)
         self.finder = CollapsibleSearch(self.search)
         table.typed.connect(lambda text: self.finder.type(text.strip()))
         self.search.textChanged.connect(lambda text: self.words.ask(text=text))

@@ -10,9 +10,10 @@ from nbdesk.core.explain.names import one_line
 from nbdesk.core.progress import Progress
 from nbdesk.tasks import correspondents
 from nbdesk.ui.common.prompts import Prompts
+from nbdesk.ui.common.search import SearchBox
 from nbdesk.ui.common.tables import FastTable
 from nbdesk.ui.common.theme import icon
-from nbdesk.ui.common.widgets import action, button, column, faint_label, row, search_box
+from nbdesk.ui.common.widgets import action, button, column, faint_label, row
 from nbdesk.ui.models.base import TextModel
 from nbdesk.ui.models.display import in_true_order
 
@@ -28,7 +29,7 @@ class CorrespondentsPane(QWidget):
         self._model = TextModel(headings, self)
         self.table = FastTable(self.tr("Correspondents"), self._model)
         self.table.size_columns("x" * 44, None, "x" * 26, "x" * 32)
-        self.search = search_box(self.tr("Search the correspondents"))
+        self.search = SearchBox(self.tr("Search the correspondents"), self.table)
         self.add = action(self, self.tr("Add…"), self._add, picture=icon("add"))
         delete = QKeySequence.StandardKey.Delete
         self.remove = action(

@@ -224,11 +224,11 @@ class MailPage(QWidget):
         self._was_lacking = bool(lacking)
 
     def _report(self, started: Started) -> None:
-        learned = self.linked.document.controller.model.learned.messages
+        learned = started.learned
         text = self.tr("Went through {0:,} mails. The model has {1:,} spam and {2:,} good mails.")
         text = text.format(started.added + started.known, learned[SPAM], learned[HAM])
-        if started.set_aside:
-            text += self.tr(" Labels set aside: {0:,}.").format(len(started.set_aside))
+        if started.all_set_aside:
+            text += self.tr(" Labels set aside: {0:,}.").format(started.all_set_aside)
         if started.unreadable:
             text += self.tr(" {0:,} could not be read.").format(started.unreadable)
         self._prompts.noted.emit(text)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout, QWidget
 from nbdesk.control.document.controller import Controller
 from nbdesk.control.document.scored_rows import ScoredRows
 from nbdesk.control.document.vocabulary_editor import VocabularyEditor
-from nbdesk.core.arrays import Ints
+from nbdesk.core.arrays import Ints, Mask
 from nbdesk.core.explain.names import one_line
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE
 from nbdesk.tasks.searching.queries import Aspect
@@ -63,7 +63,7 @@ class MessageBrowser(MessageList):
         self._answered = self.listing.search, self.listing.filters
         self._last_read: int | None = None
         """The row that was being read before the change that is being followed."""
-        self._labels_before_undo = rows.rows.labels
+        self._labels_before_step = rows.rows.labels
         self._add_actions()
         self._lay_out()
 
@@ -73,8 +73,9 @@ class MessageBrowser(MessageList):
         self.table.selectionModel().currentRowChanged.connect(self._show_current)
         self.model.modelAboutToBeReset.connect(self._note_place)
         self.listing.changed.connect(self._follow)
-        controller.history.undoing.connect(self._note_labels)
+        controller.history.stepping.connect(self._note_labels)
         controller.history.undone.connect(self._return_to_undone)
+        controller.history.redone.connect(self._go_to_changed)
 
     def summary_text(self) -> str:
         """What the view holds, whatever the search is."""
@@ -136,7 +137,7 @@ class MessageBrowser(MessageList):
         self.row_actions += [self.explain, self.delete, self.export_selected]
         self.reader.text.addActions([self.next, self.previous, self.undo, *self.row_actions])
         action(self, self.tr("Search"), self.focus_search, "/")
-        self.show_all = action(self, self.tr("Show all"), self.listing.clear, "Esc")
+        self.show_all = action(self, self.tr("Show all"), self._show_everything, "Esc")
         self.sort_into = action(
             self,
             self.tr("Sort…"),
@@ -245,16 +246,34 @@ class MessageBrowser(MessageList):
             VocabularyEditor(self.controller, dialog).set_rules(dialog.rules())
 
     def _note_labels(self) -> None:
-        self._labels_before_undo = self.rows.rows.labels
+        self._labels_before_step = self.rows.rows.labels
+
+    def _relabelled(self) -> Mask:
+        """By id, the rows whose labels the last step of the history has changed."""
+        before, now = self._labels_before_step, self.rows.rows.labels
+        changed, size = np.zeros(len(now), dtype=np.bool_), min(len(before), len(now))
+        changed[:size] = now[:size] != before[:size]
+        return changed
 
     def _return_to_undone(self) -> None:
-        """So that the next key is about the same message, even if a filter had hidden it."""
-        before, now = self._labels_before_undo, self.rows.rows.labels
-        if not self.isVisible() or len(now) < len(before):
-            return
-        changed = np.flatnonzero(now[: len(before)] != before)
-        if len(changed) == 1 and len(lines := np.flatnonzero(self.model.ids == changed[0])):
-            self.table.go_to(int(lines[0]))
+        """The next key must be about the same message, even if its label had hidden it."""
+        if self.isVisible() and self._scores_lag():
+            ids = np.flatnonzero(self._relabelled())
+            self.listing.spare(int(ids[0]) if len(ids) else None)
+        self._go_to_changed()
+
+    def _go_to_changed(self) -> None:
+        if self.isVisible():
+            lines = np.flatnonzero(self._relabelled()[self.model.ids])
+            if len(lines) and self.table.currentIndex().row() not in lines:
+                self.table.go_to(int(lines[0]))
+
+    def _scores_lag(self) -> bool:
+        return self.rows.scores_lag or self.controller.learner.weights_lag
+
+    def _show_everything(self) -> None:
+        self.listing.clear()
+        self.table.setFocus()
 
     def _type_into_search(self, text: str) -> None:
         """The rest of a word that is typed at the list must not be taken for its keys."""
@@ -287,6 +306,8 @@ class MessageBrowser(MessageList):
     def _follow(self) -> None:
         if not self.isVisible():
             return
+        if self.listing.spared is not None and not self._scores_lag():
+            self.listing.spare(None)
         listing, shown = self.listing, len(self.model.ids)
         if not listing.busy and self._answered != (listing.search, listing.filters):
             self._answered = listing.search, listing.filters

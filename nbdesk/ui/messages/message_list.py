@@ -12,9 +12,10 @@ from nbdesk.core.message import HAM, SPAM, UNLABELLED
 from nbdesk.tasks.searching.queries import Aspect
 from nbdesk.tasks.searching.search import terms_of
 from nbdesk.ui.common.class_names import FollowClasses
+from nbdesk.ui.common.search import SearchBox
 from nbdesk.ui.common.tables import FastTable
 from nbdesk.ui.common.theme import label_icon
-from nbdesk.ui.common.widgets import action, search_box
+from nbdesk.ui.common.widgets import action
 from nbdesk.ui.messages.message_cell import MessageCell
 from nbdesk.ui.models.message_model import MessageModel
 
@@ -40,7 +41,7 @@ class MessageList(QWidget):
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_menu)
 
-        self.search = search_box(self.tr("Search messages"))
+        self.search = SearchBox(self.tr("Search messages"), table)
         self.search.setToolTip(
             self.tr(
                 "Finds the messages that have all that you type:\n"

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from nbdesk.control.review.queue import ReviewQueue
 from nbdesk.core.evaluation.spot_checks import FIRST_AFTER
 from nbdesk.core.evaluation.stopping_rule import RECENT
-from nbdesk.core.message import UNLABELLED
 from nbdesk.ui.common.widgets import column, main_button, plain_label, row
 from nbdesk.ui.evaluate.sections import PileSection
 from nbdesk.ui.models.display import label_name
@@ -65,7 +64,7 @@ class ProgressPanel(QWidget):
             self._when_to_stop(queue) if unlabelled else self.tr("Nothing is left.")
         )
         self.last_check.clear()
-        if (last := queue.decisions.last_check) and last[1] != UNLABELLED:
+        if last := queue.decisions.last_check:
             text = self.tr("The last spot check: the filter had said {0}, and you said {1}.")
             names = (
                 label_name(each, model.settings.classes) for each in (last[0].verdict, last[1])

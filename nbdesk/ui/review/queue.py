@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QHideEvent, QIcon, QKeyEvent, QPalette, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QIcon, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from nbdesk.control.document.controller import Controller
@@ -15,10 +15,10 @@ from nbdesk.core.explain.names import one_line
 from nbdesk.core.message import HAM, SPAM, UNLABELLED
 from nbdesk.store.messages import PREVIEW
 from nbdesk.ui.common.class_names import FollowClasses
+from nbdesk.ui.common.search import CollapsibleSearch, SearchBox
 from nbdesk.ui.common.tables import FastTable
 from nbdesk.ui.common.theme import icon, label_icon
 from nbdesk.ui.common.widgets import (
-    CollapsibleSearch,
     action,
     button,
     choice_box,
@@ -26,7 +26,6 @@ from nbdesk.ui.common.widgets import (
     pane_title,
     plain_label,
     row,
-    search_box,
     shrinking_label,
 )
 from nbdesk.ui.messages.reader import Reader
@@ -60,7 +59,7 @@ class QueueTab(QWidget):
         sources = [(self.tr("Unlabelled rows of the table"), 0), (self.tr("The batch"), 1)]
         self.source = choice_box(self.tr("Messages to review"), sources)
         self.source.currentIndexChanged.connect(self._activate)
-        self.search = search_box(self.tr("Search, then Enter"))
+        self.search = SearchBox(self.tr("Search, then Enter"), self)
         self.search.setToolTip(self.tr("Offer only the messages that hold this text"))
         self.search.returnPressed.connect(self._search)
         self.search.textEdited.connect(self._widen)
@@ -71,7 +70,7 @@ class QueueTab(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.reader)
         self._stack.addWidget(self.notice)
-        self.hint, self.progress = shrinking_label(), ProgressPanel()
+        self.hint, self.progress = shrinking_label(faint=True), ProgressPanel()
         self.progress.only_checks.clicked.connect(self.set_only_checks)
         self.progress.sort.clicked.connect(lambda: self.sort_requested.emit(self.queue.source))
         self._revisit_button = button(self.revisit)
@@ -103,19 +102,11 @@ class QueueTab(QWidget):
         self.recent.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.recent.size_columns(self.tr("You said"), None)
         self.recent.placeholder = self.tr("Your latest answers appear here.")
-        self.hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         card = QWidget()
         card.setMaximumWidth(_WIDEST_IN_LETTERS * self.fontMetrics().averageCharWidth())
-        top = row(
-            pane_title(self.tr("Which is this?")),
-            self.hint,
-            self.finder,
-            self.source,
-            grow=self.hint,
-        )
-        self._card = column(
-            card, top, self._stack, row(*answers, None, *others), self.recent, margin=0
-        )
+        top = row(pane_title(self.tr("Which is this?")), self.finder, self.source, grow=self.finder)
+        tools = row(*answers, None, *others)
+        self._card = column(card, top, self.hint, self._stack, tools, self.recent, margin=0)
         self._card.setSpacing(10)
         self._card.setStretchFactor(self._stack, 3)
         self._card.setStretchFactor(self.recent, 2)

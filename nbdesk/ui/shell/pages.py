@@ -61,6 +61,8 @@ class Pages(QWidget):
         self.desk.classify.text.setAcceptDrops(False)
         self.flows.classified.connect(self._show_batch)
         document.writer.taught.connect(self._note_lessons)
+        self.controller.history.undone.connect(partial(self._note_step, self.tr("Undo: {0}")))
+        self.controller.history.redone.connect(partial(self._note_step, self.tr("Redo: {0}")))
         document.jobs.failed.connect(self.prompts.error)
         document.controller.replaced.connect(self.prompts.dismiss)
         document.controller.replaced.connect(self.desk.show_question)
@@ -216,12 +218,17 @@ class Pages(QWidget):
     def _read_into_messages(self, paths: list[Path]) -> None:
         (self.flows.classify_paths if self.messages.takes_batch else self.flows.import_paths)(paths)
 
-    def _note_lessons(self, added: int, relabelled: int, forgotten: int) -> None:
-        if "mail" in vars(self) and self.mail.linked.has_requests:
+    def _note_step(self, text: str, title: str) -> None:
+        self.prompts.noted.emit(text.format(title))
+
+    def _note_lessons(self, added: int, relabelled: int, set_aside: int, forgotten: int) -> None:
+        """The Mail page has its own words for a correction, and for an account's first learning."""
+        if "mail" in vars(self) and (self.mail.linked.has_requests or self.mail.linked.is_training):
             return
         counts = {
             self.tr("{0:,} added"): added,
             self.tr("{0:,} relabelled"): relabelled,
+            self.tr("{0:,} set aside"): set_aside,
             self.tr("{0:,} removed"): forgotten,
         }
         if news := ", ".join(text.format(count) for text, count in counts.items() if count):

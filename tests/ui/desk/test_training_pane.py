@@ -395,6 +395,23 @@ def test_a_long_table_scrolls_on_while_its_file_is_locked(desk, pane, qtbot, mon
     assert not desk.notices
 
 
+@pytest.mark.parametrize("focus", ["search", "table"])
+def test_escape_ends_a_search_and_gives_the_keys_to_the_table(desk, pane, focus):
+    desk.type(pane.search, "dollar")
+    desk.press("Esc", getattr(pane, focus))
+    assert len(cells(pane.table, TEXT)) == 7
+    assert pane.table.hasFocus()
+
+
+def test_escape_in_a_cell_cancels_the_edit_and_keeps_the_search(desk, pane):
+    desk.type(pane.search, "dollar")
+    desk.click_row(pane.table, 0, column=TEXT)
+    desk.press("F2")
+    desk.keys("other")
+    desk.press("Esc")
+    assert cells(pane.table, TEXT) == ["million dollar offer"]
+
+
 def test_the_search_box_has_a_button_that_clears_it_while_it_has_text(desk, pane):
     desk.type(pane.search, "dollar")
     assert cells(pane.table, TEXT) == ["million dollar offer"]

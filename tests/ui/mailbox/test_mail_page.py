@@ -8,11 +8,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from nbdesk.control.document.document import Document
 from nbdesk.control.jobs.runner import Jobs
 from nbdesk.core.explain.explanation import FORFEITED
 from nbdesk.core.message import HAM, SPAM
 from nbdesk.core.settings import Rule
-from nbdesk.mailbox import autostart, resident
+from nbdesk.mailbox import autostart, initial_training, resident
 from nbdesk.mailbox.journal import journal_path
 from nbdesk.mailbox.links import Link, all_links, links_of, save_link
 from nbdesk.mailbox.thunderbird import accounts as thunderbird
@@ -402,11 +403,42 @@ def test_many_moves_at_once_are_asked_about(desk, home, button, learned):
     assert (len(home.lessons), len(home.subjects(home.junk))) == (learned, 30 - learned)
 
 
-def test_spam_that_lay_read_in_the_inbox_is_set_aside_and_one_key_files_it(desk, home):
+@pytest.fixture
+def overlooked(home):
     for number in range(30):
         home.deliver(ham(f"read{number}"), place=READ)
         home.deliver(spam(f"junk{number}"), home.junk)
-    home.deliver(spam("overlooked"), place=READ)
+    return home.deliver(spam("overlooked"), place=READ)
+
+
+def test_the_first_learning_reports_its_own_end_whoever_set_the_labels_aside(
+    desk, overlooked, monkeypatch
+):
+    finish = initial_training.finish
+
+    def after_another_refit(progress, file, mailboxes):
+        finish(progress, file, mailboxes)
+        return finish(progress, file, mailboxes)
+
+    monkeypatch.setattr(initial_training, "finish", after_another_refit)
+    # As when the file is busy, the window has not yet read what was learned.
+    monkeypatch.setattr(Document, "take_up_lessons", lambda self: None)
+    set_up(desk)
+    until(desk, lambda: desk.window.status.currentMessage().startswith("Went through 61"))
+    assert desk.window.status.currentMessage().endswith(
+        "has 30 spam and 30 good mails. Labels set aside: 1."
+    )
+
+
+def test_a_deleted_mail_whose_label_was_set_aside_needs_no_look(desk, overlooked):
+    page = set_up(desk)
+    until(desk, lambda: listed(page.doubtful))
+    overlooked.unlink()
+    until(desk, lambda: not listed(page.doubtful))
+    assert len(table_of(desk.document.path)) == 61
+
+
+def test_spam_that_lay_read_in_the_inbox_is_set_aside_and_one_key_files_it(desk, home, overlooked):
     page = set_up(desk)
     until(desk, lambda: listed(page.doubtful) == [("overlooked", "Label set aside")])
     assert "lies in the inbox" in page.doubtful.reader.reasons.text()

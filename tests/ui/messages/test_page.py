@@ -1,8 +1,10 @@
 import csv
 
 import pytest
-from PySide6.QtCore import QDate, Qt
+from PySide6.QtCore import QDate, QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from nbdesk.core.bayes.model import Model
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message
@@ -93,6 +95,52 @@ def test_the_key_after_an_undo_is_about_the_same_message(desk, page, undo):
     assert view.rows.rows.labels[4:].tolist() == [HAM, UNLABELLED]
 
 
+@pytest.mark.parametrize("method", ["multinomial", "weighted"])
+def test_undo_returns_at_once_to_a_message_that_its_verdict_had_hidden(desk, page, method):
+    desk.controller.set_method(method)
+    desk.controller.adjust("Even odds", threshold=0.5, unsure_above=None)
+    view = turn_to(desk, page, "Training")
+    desk.choose(view.filters.verdict, "Judged ham")
+    before = listed(view)
+    desk.click_row(view.table, before.index(4))
+    desk.press("S")
+    assert 4 not in listed(view) and view.rows.log_odds[4] > 0
+    QTest.keyClick(view.table, Qt.Key.Key_Z)
+    assert view.current_id() == 4
+    desk.settle()
+    assert (listed(view), view.current_id()) == (before, 4)
+
+
+def test_a_message_that_undo_returns_to_is_not_left_under_a_filter_that_it_fails(desk, view):
+    desk.click_row(view.table, 4)
+    desk.press("S")
+    desk.choose(view.filters.verdict, "Judged spam")
+    desk.press("Z", view.table)
+    assert 4 not in listed(view)
+
+
+def test_undo_and_redo_go_to_the_changed_messages_and_say_what_they_did(desk, page_of):
+    page = page_of(list(map(Message, ["torn", "torn", "twice", "twice"], [SPAM, HAM, HAM, HAM])))
+    view = turn_to(desk, page, "Duplicates")
+    desk.click_row(view.table, 2)
+    desk.press("S")
+    title = desk.controller.history.undoText()
+    for key, word in (("Ctrl+Z", "Undo"), ("Ctrl+Shift+Z", "Redo")):
+        desk.click_row(view.table, 0)
+        desk.press(key)
+        assert view.reader.message.text == "twice"
+        assert desk.window.status.currentMessage() == f"{word}: {title}"
+
+
+def test_a_line_that_is_cut_short_is_whole_in_its_tooltip(desk, view):
+    label, at = view.summary, QPoint(2, 2)
+    for text, tip in (("short", ""), ("<b>" * 300, f"<p>{'&lt;b&gt;' * 300}</p>")):
+        label.setText(text)
+        QApplication.sendEvent(label, QHelpEvent(QEvent.Type.ToolTip, at, label.mapToGlobal(at)))
+        assert QToolTip.text() == tip
+    QToolTip.hideText()
+
+
 @pytest.mark.parametrize("focus", ["table", "reader"])
 def test_single_keys_read_label_and_undo(desk, page, focus):
     view = turn_to(desk, page, "Unlabelled")
@@ -119,6 +167,7 @@ def test_letters_typed_into_the_search_label_nothing(desk, view):
     assert desk.controller.history.index() == steps
     desk.press("Esc")
     assert (view.search.text(), len(listed(view))) == ("", 6)
+    assert view.table.hasFocus()
 
 
 def test_filters_work_together(desk, view):

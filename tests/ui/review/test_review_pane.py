@@ -108,6 +108,13 @@ def test_a_search_narrows_the_queue_and_its_letters_label_nothing(desk):
     assert "No more messages match" in shown(tab)
     desk.type(tab.search, "")
     assert shown(tab) in ("lunch", "home", "train")
+    desk.keys("train\n")
+    desk.press("Esc")
+    assert (tab.search.text(), tab.queue.query) == ("", "")
+    desk.keys("lun")
+    desk.press("Esc")
+    desk.press("H")
+    assert labels(desk).count(HAM) == 1
 
 
 def test_only_the_labelled_messages_of_a_batch_join_the_table(desk, tmp_path):

@@ -34,7 +34,9 @@ def test_every_third_message_is_a_spot_check_whose_verdict_is_hidden_and_recorde
     assert tab.reader.verdict.text()
     assert desk.controller.settings.spot_checks == (check,)
     assert desk.controller.table.rows.provenance[row_id] == Provenance.SPOT_CHECK
-    assert "The last spot check" in tab.progress.last_check.text()
+    last = tab.progress.last_check.text()
+    answer(desk, tab)
+    assert "The last spot check" in last == tab.progress.last_check.text()
 
 
 @pytest.mark.parametrize("something_else", [False, True])
@@ -55,7 +57,7 @@ def test_the_estimate_survives_reopening_and_is_the_same_in_evaluate(desk, tab, 
     desk.click(tab.progress.only_checks)
     desk.press("K")
     answer(desk, tab, 9)
-    assert "so far there are 9" in tab.progress.pile.text.text()
+    assert "you have done 9" in tab.progress.pile.text.text()
     answer(desk, tab)
     estimate = tab.progress.pile.text.text()
     left = np.count_nonzero(desk.controller.table.rows.labels == UNLABELLED)

@@ -20,10 +20,10 @@ from nbdesk.tasks.searching.queries import Aspect
 from nbdesk.ui.common.class_names import ClassNamesDialog, FollowClasses
 from nbdesk.ui.common.method_choice import offer_method
 from nbdesk.ui.common.prompts import Prompts
+from nbdesk.ui.common.search import CollapsibleSearch
 from nbdesk.ui.common.sheet import Sheet
 from nbdesk.ui.common.theme import icon
 from nbdesk.ui.common.widgets import (
-    CollapsibleSearch,
     action,
     button,
     choice_box,
