@@ -18,9 +18,9 @@ from PySide6.QtWidgets import QApplication
 from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 
-from nbdesk.control.jobs.runner import InlineJobs
 from nbdesk.core.message import HAM, SPAM, Message
 from nbdesk.ui.mailbox.mail_list import SUBJECT
+from tests.control.inline_jobs import InlineJobs
 from tests.mailbox.home import make_maildir, use_home_folder
 from tests.ui.driver import LEFT, Desk, cells
 from tests.ui.transfers.answers import sort_into, ticking

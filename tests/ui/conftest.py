@@ -3,8 +3,8 @@ import sys
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 
-from nbdesk.control.jobs.runner import InlineJobs
 from nbdesk.core.errors import NbdeskError
+from tests.control.inline_jobs import InlineJobs
 from tests.ui.driver import Desk
 
 

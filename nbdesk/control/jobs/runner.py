@@ -21,6 +21,7 @@ from nbdesk.control.jobs import worker
 from nbdesk.control.jobs.worker import DONE, FAILED, PROGRESS, Crash
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.launching import safe_path
+from nbdesk.core.progress import silent
 
 _log = logging.getLogger(__name__)
 # A worker that has done more than this holds on to too much memory to be kept.
@@ -225,7 +226,7 @@ class Jobs(QObject):
 
         def run() -> None:
             if job.worker is None:
-                report(*worker.attempt(task, _ignore, *arguments))
+                report(*worker.attempt(task, silent, *arguments))
             elif (outcome := worker.attempt(converse, job.worker))[0] != DONE:
                 report(*outcome)
 
@@ -264,16 +265,3 @@ class Jobs(QObject):
             (job.done if kind == DONE else job.failed)(value)
         finally:
             self.changed.emit()
-
-
-class InlineJobs(Jobs):
-    """For tests: runs each task at once in this process, and still reports through the loop."""
-
-    def _launch(
-        self, job: Job, task: Callable[..., Any], arguments: tuple[object, ...], in_thread: bool
-    ) -> None:
-        self._report(job, *worker.attempt(task, _ignore, *arguments))
-
-
-def _ignore(fraction: float) -> None:
-    pass

@@ -15,7 +15,7 @@ from nbdesk import opening
 from nbdesk.control.document import learner, model_writer, scored_rows
 from nbdesk.control.document.documents import Documents
 from nbdesk.control.document.vocabulary_editor import VocabularyEditor
-from nbdesk.control.jobs.runner import MOST_WORKERS, InlineJobs, Jobs
+from nbdesk.control.jobs.runner import MOST_WORKERS, Jobs
 from nbdesk.core.features.keys import Kind, spelled_keys
 from nbdesk.core.identity import identity
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message, Provenance
@@ -24,6 +24,7 @@ from nbdesk.store import rows
 from nbdesk.tasks.train import train
 from tests.control import tasks
 from tests.control.document.peer import is_behind
+from tests.control.inline_jobs import InlineJobs
 from tests.models.files import table_of, write_model
 
 WORDS = ["free", "win", "lunch", "Café", "免费", "£100", "today!"]

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from nbdesk.control.document.documents import Documents
-from nbdesk.control.jobs.runner import InlineJobs
 from nbdesk.core.errors import NbdeskError
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message, Provenance
 from nbdesk.core.settings import Settings
 from nbdesk.store.rows import Rows
+from tests.control.inline_jobs import InlineJobs
 from tests.models.files import write_model
 
 MAIL = Message("Offer\nbuy now", SPAM, headers="subject: Offer\n")

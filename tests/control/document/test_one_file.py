@@ -9,10 +9,11 @@ import pytest
 from nbdesk import opening
 from nbdesk.control.document import model_writer
 from nbdesk.control.document.documents import Documents
-from nbdesk.control.jobs.runner import InlineJobs, Jobs
+from nbdesk.control.jobs.runner import Jobs
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, Details, Message
 from nbdesk.core.settings import Settings
 from nbdesk.tasks.learn import forget
+from tests.control.inline_jobs import InlineJobs
 from tests.core.engine import SEVEN
 from tests.models.files import table_of, write_model
 

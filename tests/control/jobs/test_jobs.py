@@ -10,6 +10,7 @@ from nbdesk.control.jobs import runner
 from nbdesk.control.jobs.latest import Latest
 from nbdesk.control.jobs.worker import Crash
 from tests.control import tasks
+from tests.control.inline_jobs import InlineJobs
 
 
 def outcome(qtbot, jobs, task, *arguments):
@@ -50,7 +51,7 @@ def test_jobs_beyond_the_cap_wait_and_the_users_go_first(qtbot, jobs, monkeypatc
 
 
 def test_only_the_latest_request_is_answered_and_none_of_a_retired_documents(qtbot):
-    jobs, heard = runner.InlineJobs(), []
+    jobs, heard = InlineJobs(), []
     latest = Latest(jobs)
     for number in range(3):
         latest.start(tasks.echo, number, done=heard.append, cancelled=pytest.fail)

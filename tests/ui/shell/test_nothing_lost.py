@@ -5,6 +5,7 @@ import os
 import stat
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -29,8 +30,8 @@ CRASH = """if True:
     from pathlib import Path
     from PySide6.QtWidgets import QApplication
     from nbdesk.control.document.documents import Documents
-    from nbdesk.control.jobs.runner import InlineJobs
     from nbdesk.core.message import Message
+    from tests.control.inline_jobs import InlineJobs
 
     application = QApplication()
     documents = Documents(InlineJobs(), Path(sys.argv[1]))
@@ -41,13 +42,13 @@ CRASH = """if True:
     if not document.controller.frozen:
         document.controller.add_messages([Message("win cash", 1), Message("at home", 0)])
     document.controller.set_threshold(0.77)
-    os._exit(1)
+    os._exit(9)
 """
 
 
 def crash(tmp_path, *model):
     command = [sys.executable, "-c", CRASH, tmp_path / "home", *model]
-    assert subprocess.run(command, timeout=60).returncode == 1
+    assert subprocess.run(command, cwd=Path(__file__).parents[3], timeout=60).returncode == 9
 
 
 def start(desk, *answers):

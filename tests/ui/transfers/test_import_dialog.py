@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
-from nbdesk.control.jobs.runner import InlineJobs
 from nbdesk.core.message import HAM, SPAM, UNLABELLED
 from nbdesk.formats.options import ReadOptions
 from nbdesk.ui.transfers import import_dialog
+from tests.control.inline_jobs import InlineJobs
 from tests.formats.exports import wordpress
 from tests.formats.helpers import INPUTS, mail, mbox, read, write
 from tests.ui.transfers.answers import click
