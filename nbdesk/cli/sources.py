@@ -76,6 +76,9 @@ def read_sources(
     get the labels that linking it would give them.
     """
     options = replace(_options(args), **overrides)
+    # A subfolder that is also a plain source gets the same label from a plain source around it.
+    inner = ("spam", "ham") if options.label is None else ("spam", "ham", "sources")
+    options = replace(options, read_apart=_named(args, *inner))
     # Results that scroll by on the terminal are their own sign of progress.
     terminal = sys.stderr.isatty() and not ("format" in args and sys.stdout.isatty())
     for path in paths:
@@ -144,10 +147,7 @@ def _read(
 ) -> Iterator[list[Message]]:
     if str(path) != "-":
         return sources.read(Path(path), options, report, each)
-    named = [
-        str(source) for key in ("sources", "spam", "ham") for source in vars(args).get(key, ())
-    ]
-    if named.count("-") > 1:
+    if _named(args, "sources", "spam", "ham").count("-") > 1:
         raise UsageError("Standard input can be read only once, so give - once")
     if sys.stdin is None:
         raise NbdeskError("Cannot read standard input: it is closed.")
@@ -156,6 +156,10 @@ def _read(
     from_procmail = "PROCMAIL_VERSION" in os.environ and not stream.seekable()
     one_mail = from_procmail or options.split == "whole"
     return sources.read_stream(stream, options, report, one_mail=one_mail)
+
+
+def _named(args: Namespace, *keys: str) -> tuple[str, ...]:
+    return tuple(str(source) for key in keys for source in vars(args).get(key, ()))
 
 
 def _options(args: Namespace) -> ReadOptions:
@@ -167,7 +171,6 @@ def _options(args: Namespace) -> ReadOptions:
         spam_labels=tuple(args.spam_label),
         ham_labels=tuple(args.ham_label),
         blank_labels=tuple(args.blank_label),
-        read_apart=(*vars(args).get("spam", ()), *vars(args).get("ham", ())),
         ignore_labels=args.no_labels,
         encoding=args.encoding,
         header=args.header,

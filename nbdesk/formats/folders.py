@@ -1,10 +1,10 @@
 """Walk a folder for the files that hold messages, and label each by where it lies."""
 
-import os
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -82,7 +82,11 @@ def walk_archive(
 def without_sources(entries: list[Entry], root: Path, sources: Iterable[str]) -> list[Entry]:
     """Drop the files of those `sources` that lie inside the folder `root`."""
     top = root.resolve()
-    inner = {Path(os.path.realpath(source)) for source in sources} - {top, *top.parents}
+    inner = set()
+    for source in map(Path, sources):
+        # If the source is a link, the folder holds that link, and not its target.
+        inner |= {Path(realpath(source)), Path(realpath(source.parent), source.name)}
+    inner -= {top, *top.parents}
     resolved = cache(Path.resolve)
 
     @cache

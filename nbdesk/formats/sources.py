@@ -165,11 +165,9 @@ class _Source:
             if fixed is None:
                 # A preview that stops early can still show how every folder is labelled.
                 report.tally(folder.name, folder.meaning, "", count=0, folder=True)
-            elif len(inside) > 1 and {fixed, folder.meaning} == {SPAM, HAM}:
+            elif {fixed, folder.meaning} == {SPAM, HAM}:
                 label = "spam" if fixed == SPAM else "ham"
-                report.note(
-                    f"The folder “{folder.name}” is taken as {label} too, against its name."
-                )
+                report.note(f"The folder “{folder.name}” is taken as {label}, against its name.")
         done, share = span[0], span[1] / (sum(entry.file.size for entry in entries) or 1)
         for entry in entries:
             try:

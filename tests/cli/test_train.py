@@ -135,6 +135,7 @@ def maildir(tmp_path):
         "--ham Maildir --spam Maildir/.Junk",
         "--ham Maildir --spam ./Maildir/cur/../.Junk/new/1700000000.prize",
         "--spam Maildir --ham Maildir/new",
+        "--ham Maildir Maildir/.Junk",
         "Maildir --ham Maildir/cur --ham Maildir/new",
     ],
 )
@@ -153,6 +154,14 @@ def test_a_source_inside_another_keeps_its_own_label(
     assert found == [("lunch", "ham"), ("prize", "spam")]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_a_linked_file_inside_another_source_keeps_its_own_label(cli, output, maildir, tmp_path):
+    link = maildir / ".Junk" / "new" / "1700000000.prize"
+    link.symlink_to(link.rename(tmp_path / "elsewhere"))
+    assert "1 spam and 1 ham" in cli("train", "-o", output, "--ham", maildir, "--spam", link).err
+
+
 def test_a_subfolder_that_is_labelled_against_its_name_is_reported(cli, output, maildir):
+    (maildir / "new" / "1700000000.lunch").unlink()
     outcome = cli("train", "-o", output, "--ham", maildir)
-    assert "The folder “.Junk” is taken as ham too, against its name." in outcome.err
+    assert "The folder “.Junk” is taken as ham, against its name." in outcome.err
