@@ -49,6 +49,8 @@ class Started(NamedTuple):
     added: int = 0
     known: int = 0
     unreadable: int = 0
+    unlabelled: int = 0
+    """Unread, or called spam by nbdesk itself."""
     set_aside: Sequence[Message] = ()
     """By this run. A refit that ran meanwhile may have set aside more."""
     correspondents: int = 0
@@ -98,7 +100,10 @@ def start(progress: Progress, model: Path, mailbox: Mailbox) -> Started:
     learned = learn(file, messages)
     known, unreadable = len(messages) - learned.added, len(wanted) - len(messages)
     finished = finish(stage(progress, 1 / 3, 1), file, [mailbox])
-    return finished._replace(added=learned.added, known=known, unreadable=unreadable)
+    unlabelled = sum(message.label == UNLABELLED for message in messages)
+    return finished._replace(
+        added=learned.added, known=known, unreadable=unreadable, unlabelled=unlabelled
+    )
 
 
 def finish(progress: Progress, file: "ModelFile", mailboxes: Iterable[Mailbox]) -> Started:

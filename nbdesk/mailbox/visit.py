@@ -236,22 +236,21 @@ class _Lister:
                 self.mails[key] = Mail(key, message, inbox, entry, reasons, was_scored(reasons))
 
     def add_set_aside(self, model: Path, links: Sequence[Link]) -> None:
-        """Mail of an inbox or junk folder is listed with its entry, and only while it is there."""
+        """Mail of an inbox or junk folder comes with its entry, and is left out once it is gone."""
         file = opening.model_file(model)
         header, _, rows = file.state()
         aside = rows.at(np.flatnonzero(rows.set_aside())[-LISTED:])
         messages = aside.messages(file.store(header), strict=False)
-        watched = {path for link in links for path in (link.inbox, link.junk)}
         entries = dict(_entries_by_name(links)) if messages else {}
         for message in messages:
             path = path_of(message.origin)
             folder = path.parent.parent
             name = Maildir(folder).name_of(f"new/{path.name}") if folder.name else ""
             if found := entries.get((folder, name)):
+                if found[1].gone:
+                    continue
                 key = key_for(found[0], found[1].id)
                 mail = self.mails.get(key) or Mail(key, message, *found)
-            elif folder in watched:
-                continue
             else:
                 mail = Mail(key_for(model, identity(message)), message)
             self.mails[mail.key] = mail._replace(set_aside=True)
@@ -264,8 +263,9 @@ class _Lister:
 def _entries_by_name(
     links: Sequence[Link],
 ) -> Iterator[tuple[tuple[Path, str], tuple[Path, Entry]]]:
+    """Of several entries with one name, that of the mail which is there comes last."""
     for link in links:
         folders = Mailbox(link.inbox, link.junk).folders()
-        for entry in read_entries(link.inbox, "gone = 0"):
+        for entry in read_entries(link.inbox, "TRUE ORDER BY gone DESC"):
             folder = folders[entry.side]
             yield (folder.path, folder.name_of(entry.place)), (link.inbox, entry)

@@ -85,11 +85,6 @@ class LinkedMail(QObject):
         return waiting or any(each.done < each.total for each in self.statuses.values())
 
     @property
-    def is_training(self) -> bool:
-        """Whether this window is doing an account's first learning."""
-        return self._training and self._visiting.running
-
-    @property
     def has_requests(self) -> bool:
         """Whether something that the user has asked for is still to be done."""
         return self._in_hand or bool(self._requests)
@@ -130,7 +125,7 @@ class LinkedMail(QObject):
 
     def reload(self) -> None:
         """Follow the links as they are stored now."""
-        if not self._in_hand and not self.is_training:
+        if not self._in_hand and not self._is_training:
             self._visiting.stop()
         known = {each.link.inbox: each for each in self.accounts}
         links = links_of(self._path) if self._path else []
@@ -173,7 +168,7 @@ class LinkedMail(QObject):
     def remove(self, link: Link) -> None:
         (thunderbird.disconnect if link.by_thunderbird else remove_link)(link)
         self.likely = [mail for mail in self.likely if mail.inbox != link.inbox]
-        if self.is_training:
+        if self._is_training:
             self._visiting.stop()
         self.reload()
         self.outdated.emit()
@@ -209,6 +204,10 @@ class LinkedMail(QObject):
             likely_spam, self._path, links, done=done, cancelled=self.changed.emit, title=title
         )
         self.changed.emit()
+
+    @property
+    def _is_training(self) -> bool:
+        return self._training and self._visiting.running
 
     def _follow_path(self) -> None:
         """Links stay with their file, so a copy that is saved under another name has none."""

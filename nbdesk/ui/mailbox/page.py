@@ -227,6 +227,8 @@ class MailPage(QWidget):
         learned = started.learned
         text = self.tr("Went through {0:,} mails. The model has {1:,} spam and {2:,} good mails.")
         text = text.format(started.added + started.known, learned[SPAM], learned[HAM])
+        if started.unlabelled:
+            text += self.tr(" Left without a label: {0:,}.").format(started.unlabelled)
         if started.all_set_aside:
             text += self.tr(" Labels set aside: {0:,}.").format(started.all_set_aside)
         if started.unreadable:

@@ -222,8 +222,7 @@ class Pages(QWidget):
         self.prompts.noted.emit(text.format(title))
 
     def _note_lessons(self, added: int, relabelled: int, set_aside: int, forgotten: int) -> None:
-        """The Mail page has its own words for a correction, and for an account's first learning."""
-        if "mail" in vars(self) and (self.mail.linked.has_requests or self.mail.linked.is_training):
+        if "mail" in vars(self) and self.mail.linked.has_requests:
             return
         counts = {
             self.tr("{0:,} added"): added,

@@ -412,8 +412,9 @@ def overlooked(home):
 
 
 def test_the_first_learning_reports_its_own_end_whoever_set_the_labels_aside(
-    desk, overlooked, monkeypatch
+    desk, home, overlooked, monkeypatch
 ):
+    home.deliver(ham("unread"))
     finish = initial_training.finish
 
     def after_another_refit(progress, file, mailboxes):
@@ -424,9 +425,9 @@ def test_the_first_learning_reports_its_own_end_whoever_set_the_labels_aside(
     # As when the file is busy, the window has not yet read what was learned.
     monkeypatch.setattr(Document, "take_up_lessons", lambda self: None)
     set_up(desk)
-    until(desk, lambda: desk.window.status.currentMessage().startswith("Went through 61"))
+    until(desk, lambda: desk.window.status.currentMessage().startswith("Went through 62"))
     assert desk.window.status.currentMessage().endswith(
-        "has 30 spam and 30 good mails. Labels set aside: 1."
+        "has 30 spam and 30 good mails. Left without a label: 1. Labels set aside: 1."
     )
 
 
@@ -436,6 +437,15 @@ def test_a_deleted_mail_whose_label_was_set_aside_needs_no_look(desk, overlooked
     overlooked.unlink()
     until(desk, lambda: not listed(page.doubtful))
     assert len(table_of(desk.document.path)) == 61
+
+
+def test_a_mail_that_is_fetched_again_under_another_name_still_needs_a_look(desk, home, overlooked):
+    page = set_up(desk)
+    until(desk, lambda: listed(page.doubtful))
+    overlooked.rename(overlooked.with_name("1800000000.again:2,S"))
+    home.deliver(ham("later"))
+    until(desk, lambda: listed(page.recent))
+    assert ("overlooked", "Label set aside") in listed(page.doubtful)
 
 
 def test_spam_that_lay_read_in_the_inbox_is_set_aside_and_one_key_files_it(desk, home, overlooked):

@@ -10,7 +10,7 @@ import pytest
 import nbdesk
 from nbdesk import opening
 from nbdesk.core.features.sets import NEWEST_SET
-from nbdesk.core.message import HAM, SPAM, Message, Provenance
+from nbdesk.core.message import HAM, SPAM, UNLABELLED, Message, Provenance
 from nbdesk.legacy.feature_sets import SET_1
 from nbdesk.tasks.train import train
 from tests.core.engine import SEVEN
@@ -37,6 +37,14 @@ def labels(desk):
 def take_up(desk):
     desk.document.take_up_lessons()
     desk.settle()
+
+
+def test_a_label_that_a_refit_sets_aside_is_not_said_to_be_relabelled(desk, path):
+    with opening.for_writing(path).changing() as change:
+        first = change.state.rows.at(ids := np.array([0]))
+        change.set_rows(ids, first.with_label(UNLABELLED, Provenance.SET_ASIDE))
+    take_up(desk)
+    assert desk.window.status.currentMessage().endswith(": 1 set aside.")
 
 
 def test_lessons_arrive_by_themselves_and_leave_unsaved_edits_and_undo_alone(desk, path):
