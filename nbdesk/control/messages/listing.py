@@ -25,6 +25,7 @@ DISAGREEING = 10
 
 _MOST_ROWS_FOLLOWED_UNSEEN = 20_000
 _EVERY = slice(None)
+_NO_ROWS: Ints = np.zeros(0, np.int64)
 
 
 class Filters(NamedTuple):
@@ -66,7 +67,7 @@ class Listing(QObject):
         self._sorted: Ints | None = None
         self._matches: Mask | None = None
         self._subset: Mask | None = None
-        self.spared: int | None = None
+        self.spared = _NO_ROWS
         self._update()
         self.cleared.emit()
 
@@ -101,12 +102,12 @@ class Listing(QObject):
         self.filter(Filters(disagreeing=True) if label == DISAGREEING else Filters(label))
 
     def filter(self, filters: Filters) -> None:
-        self.filters, self.spared = filters, None
+        self.filters, self.spared = filters, _NO_ROWS
         self._update()
 
-    def spare(self, row_id: int | None) -> None:
-        """List this row whatever its score and verdict are, while those are out of date."""
-        self.spared = row_id
+    def spare(self, ids: Ints) -> None:
+        """List these rows whatever their scores and verdicts are, while those are out of date."""
+        self.spared = ids
         self._update()
 
     def find(self, search: Search) -> None:
@@ -217,8 +218,7 @@ class Listing(QObject):
         if (filters.lowest, filters.highest) != (0, 1):
             shown &= rows.log_odds >= logit(filters.lowest) - 1e-9
             shown &= rows.log_odds <= logit(filters.highest) + 1e-9
-        if self.spared is not None:
-            shown[self.spared] = True
+        shown[self.spared] = True
         shown &= rows.rows.labels != DELETED
         if filters.label is not None:
             shown &= rows.rows.labels == filters.label

@@ -46,8 +46,9 @@ class _ShrinkingLabel(QLabel):
     """A line that does not fit ends in an ellipsis, and is whole in the tooltip."""
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and not self.toolTip() and self._shown() != self.text():
-            QToolTip.showText(event.globalPos(), f"<p>{escape(self.text())}</p>", self)
+        if isinstance(event, QHelpEvent) and self._shown() != self.text():
+            parts = (f"<p>{escape(text)}</p>" for text in (self.text(), self.toolTip()) if text)
+            QToolTip.showText(event.globalPos(), "".join(parts), self)
             return True
         return super().event(event)
 

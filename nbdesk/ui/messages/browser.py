@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout, QWidget
 from nbdesk.control.document.controller import Controller
 from nbdesk.control.document.scored_rows import ScoredRows
 from nbdesk.control.document.vocabulary_editor import VocabularyEditor
-from nbdesk.core.arrays import Ints, Mask
+from nbdesk.core.arrays import Ints
 from nbdesk.core.explain.names import one_line
 from nbdesk.core.message import HAM, SPAM, UNLABELLED, UNSURE
 from nbdesk.tasks.searching.queries import Aspect
@@ -34,6 +34,7 @@ from nbdesk.ui.messages.filter_bar import FilterBar
 from nbdesk.ui.messages.found_rules import FoundRulesDialog
 from nbdesk.ui.messages.message_list import MessageList
 from nbdesk.ui.messages.reader import Reader
+from nbdesk.ui.messages.undo_follower import UndoFollower
 from nbdesk.ui.models.message_model import MessageModel
 from nbdesk.ui.transfers.flows import TransferFlows
 
@@ -63,7 +64,7 @@ class MessageBrowser(MessageList):
         self._answered = self.listing.search, self.listing.filters
         self._last_read: int | None = None
         """The row that was being read before the change that is being followed."""
-        self._labels_before_step = rows.rows.labels
+        self.undo_follower = UndoFollower(self)
         self._add_actions()
         self._lay_out()
 
@@ -73,9 +74,6 @@ class MessageBrowser(MessageList):
         self.table.selectionModel().currentRowChanged.connect(self._show_current)
         self.model.modelAboutToBeReset.connect(self._note_place)
         self.listing.changed.connect(self._follow)
-        controller.history.stepping.connect(self._note_labels)
-        controller.history.undone.connect(self._return_to_undone)
-        controller.history.redone.connect(self._go_to_changed)
 
     def summary_text(self) -> str:
         """What the view holds, whatever the search is."""
@@ -245,32 +243,6 @@ class MessageBrowser(MessageList):
         if self.prompts.run(dialog):
             VocabularyEditor(self.controller, dialog).set_rules(dialog.rules())
 
-    def _note_labels(self) -> None:
-        self._labels_before_step = self.rows.rows.labels
-
-    def _relabelled(self) -> Mask:
-        """By id, the rows whose labels the last step of the history has changed."""
-        before, now = self._labels_before_step, self.rows.rows.labels
-        changed, size = np.zeros(len(now), dtype=np.bool_), min(len(before), len(now))
-        changed[:size] = now[:size] != before[:size]
-        return changed
-
-    def _return_to_undone(self) -> None:
-        """The next key must be about the same message, even if its label had hidden it."""
-        if self.isVisible() and self._scores_lag():
-            ids = np.flatnonzero(self._relabelled())
-            self.listing.spare(int(ids[0]) if len(ids) else None)
-        self._go_to_changed()
-
-    def _go_to_changed(self) -> None:
-        if self.isVisible():
-            lines = np.flatnonzero(self._relabelled()[self.model.ids])
-            if len(lines) and self.table.currentIndex().row() not in lines:
-                self.table.go_to(int(lines[0]))
-
-    def _scores_lag(self) -> bool:
-        return self.rows.scores_lag or self.controller.learner.weights_lag
-
     def _show_everything(self) -> None:
         self.listing.clear()
         self.table.setFocus()
@@ -306,8 +278,6 @@ class MessageBrowser(MessageList):
     def _follow(self) -> None:
         if not self.isVisible():
             return
-        if self.listing.spared is not None and not self._scores_lag():
-            self.listing.spare(None)
         listing, shown = self.listing, len(self.model.ids)
         if not listing.busy and self._answered != (listing.search, listing.filters):
             self._answered = listing.search, listing.filters

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -25,6 +25,8 @@ _NAMED = Aspect.LABEL, Aspect.VERDICT
 
 class MessageList(QWidget):
     """Makes the parts. A pane lays them out, and adds its own actions to `table`."""
+
+    labelled = Signal()
 
     def __init__(
         self, controller: Controller, model: MessageModel, table: FastTable, keys: Sequence[str]
@@ -78,6 +80,7 @@ class MessageList(QWidget):
 
     def label(self, ids: Ints, label: int) -> None:
         self.controller.label(self.rows, ids, label)
+        self.labelled.emit()
 
     def search_now(self) -> None:
         self._typing.stop()

@@ -122,6 +122,7 @@ class DuplicatesView(MessageBrowser):
         self._members = np.zeros(self.rows.rows.size, dtype=np.bool_)
         self._members[ids] = True
         self.listing.set_order(ids)
+        self.undo_follower.select_changed()
 
     def _merge(self) -> None:
         self._merge_groups(self.selected_ids())

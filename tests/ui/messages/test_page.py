@@ -115,8 +115,40 @@ def test_a_message_that_undo_returns_to_is_not_left_under_a_filter_that_it_fails
     desk.click_row(view.table, 4)
     desk.press("S")
     desk.choose(view.filters.verdict, "Judged spam")
-    desk.press("Z", view.table)
-    assert 4 not in listed(view)
+    desk.click_row(view.table, 0)
+    desk.press("S")
+    desk.press("Z")
+    desk.press("Z")
+    assert listed(view) == [1, 2, 5]
+
+
+@pytest.mark.parametrize("key", ["H", "S"])
+def test_undo_selects_all_the_messages_that_were_labelled_or_confirmed(desk, view, key):
+    desk.choose(view.filters.label, "Labelled ham")
+    desk.press("Ctrl+A", view.table)
+    desk.press(key)
+    view.table.clearSelection()
+    desk.press("Z")
+    assert view.selected_ids().tolist() == [0, 3]
+
+
+def test_undo_scrolls_to_its_message(desk, page_of):
+    table = page_of([Message(f"number {n}", n % 2) for n in range(100)]).training.table
+    desk.press("S", table)
+    table.scrollToBottom()
+    desk.press("Z")
+    assert table.rowAt(0) == 0
+
+
+@pytest.mark.parametrize("key", ["M", "Del"])
+def test_undo_returns_to_a_group_that_had_left_the_duplicates(desk, page_of, key):
+    page = page_of([Message(text, HAM) for text in ["one", "two", "three"] * 2])
+    view = turn_to(desk, page, "Duplicates")
+    desk.click_row(view.table, 2)
+    desk.press(key)
+    assert view.reader.message.text == "three"
+    desk.press("Z")
+    assert view.reader.message.text == "two"
 
 
 def test_undo_and_redo_go_to_the_changed_messages_and_say_what_they_did(desk, page_of):
@@ -132,13 +164,16 @@ def test_undo_and_redo_go_to_the_changed_messages_and_say_what_they_did(desk, pa
         assert desk.window.status.currentMessage() == f"{word}: {title}"
 
 
-def test_a_line_that_is_cut_short_is_whole_in_its_tooltip(desk, view):
+def test_a_line_that_is_cut_short_ends_in_an_ellipsis_and_is_whole_in_its_tooltip(desk, view):
     label, at = view.summary, QPoint(2, 2)
     for text, tip in (("short", ""), ("<b>" * 300, f"<p>{'&lt;b&gt;' * 300}</p>")):
         label.setText(text)
         QApplication.sendEvent(label, QHelpEvent(QEvent.Type.ToolTip, at, label.mapToGlobal(at)))
         assert QToolTip.text() == tip
     QToolTip.hideText()
+    cut = label.grab().toImage()
+    label.setText(label.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, label.width()))
+    assert label.text().endswith("…") and label.grab().toImage() == cut
 
 
 @pytest.mark.parametrize("focus", ["table", "reader"])

@@ -35,7 +35,9 @@ def test_every_third_message_is_a_spot_check_whose_verdict_is_hidden_and_recorde
     assert desk.controller.settings.spot_checks == (check,)
     assert desk.controller.table.rows.provenance[row_id] == Provenance.SPOT_CHECK
     last = tab.progress.last_check.text()
-    answer(desk, tab)
+    answer(desk, tab, 2)
+    assert tab.queue.check
+    desk.press("K")
     assert "The last spot check" in last == tab.progress.last_check.text()
 
 
