@@ -107,7 +107,10 @@ class RecordedVerdictReader(Reader):
 
     def _contradiction(self, mail: Mail) -> str:
         if mail.entry is None:
-            text = self.tr("Its label came from its folder ({0}), and your other mail disagrees.")
+            text = self.tr(
+                "Its label came from its folder ({0}), and your other mail disagrees. "
+                "A label that you give here will not move it."
+            )
             return text.format(one_line(mail.message.details.source, 40))
         if mail.entry.side == INBOX:
             return self.tr("It lies in the inbox, as good mail does, but looks like your spam.")

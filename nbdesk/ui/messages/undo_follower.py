@@ -18,6 +18,8 @@ class UndoFollower(QObject):
         self._labelled_under: Filters | None = None
         self._changed: Ints = np.zeros(0, np.int64)
         """The ids that the last undo or redo changed, until one of them is listed."""
+        self._changed_at = 0
+        """The history's index then. A later edit makes them stale."""
         history = view.controller.history
         history.stepping.connect(self._note_rows)
         history.undone.connect(self._follow_undo)
@@ -28,7 +30,8 @@ class UndoFollower(QObject):
     def select_changed(self) -> None:
         """A view that lists its rows some time after an edit calls this again."""
         view, table = self._view, self._view.table
-        if not (len(self._changed) and view.isVisible()):
+        is_stale = view.controller.history.index() != self._changed_at
+        if is_stale or not (len(self._changed) and view.isVisible()):
             return
         changed = np.isin(view.model.ids, self._changed, kind="table")
         if len(lines := np.flatnonzero(changed)):
@@ -58,7 +61,7 @@ class UndoFollower(QObject):
         self.select_changed()
 
     def _find_changed(self) -> None:
-        now = self._view.rows.rows
+        now, self._changed_at = self._view.rows.rows, self._view.controller.history.index()
         both = slice(min(now.size, self._before.size) if self._view.isVisible() else 0)
         self._changed = np.flatnonzero(differ(self._before.at(both), now.at(both)))
 

@@ -445,7 +445,8 @@ def test_a_mail_that_is_fetched_again_under_another_name_still_needs_a_look(desk
     overlooked.rename(overlooked.with_name("1800000000.again:2,S"))
     home.deliver(ham("later"))
     until(desk, lambda: listed(page.recent))
-    assert ("overlooked", "Label set aside") in listed(page.doubtful)
+    go_to(desk, page, page.doubtful, "overlooked")
+    assert "will not move it" in page.doubtful.reader.reasons.text()
 
 
 def test_spam_that_lay_read_in_the_inbox_is_set_aside_and_one_key_files_it(desk, home, overlooked):

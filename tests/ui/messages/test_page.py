@@ -151,6 +151,18 @@ def test_undo_returns_to_a_group_that_had_left_the_duplicates(desk, page_of, key
     assert view.reader.message.text == "two"
 
 
+def test_an_undo_that_a_search_hid_does_not_take_the_selection_later(desk, page_of):
+    page = page_of([Message(text, HAM) for text in ["one", "two", "three", "four"] * 2])
+    view = turn_to(desk, page, "Duplicates")
+    desk.press("M", view.table)
+    desk.type(view.search, "two")
+    desk.press("Z", view.table)
+    desk.press("Esc")
+    desk.click_row(view.table, 4)
+    desk.press("M")
+    assert view.reader.message.text == "four"
+
+
 def test_undo_and_redo_go_to_the_changed_messages_and_say_what_they_did(desk, page_of):
     page = page_of(list(map(Message, ["torn", "torn", "twice", "twice"], [SPAM, HAM, HAM, HAM])))
     view = turn_to(desk, page, "Duplicates")
