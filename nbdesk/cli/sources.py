@@ -76,7 +76,7 @@ def read_sources(
     get the labels that linking it would give them.
     """
     options = replace(_options(args), **overrides)
-    # A subfolder that is also a plain source gets the same label from a plain source around it.
+    # Leave out an inner source wherever the outer one could give it another label.
     inner = ("spam", "ham") if options.label is None else ("spam", "ham", "sources")
     options = replace(options, read_apart=_named(args, *inner))
     # Results that scroll by on the terminal are their own sign of progress.

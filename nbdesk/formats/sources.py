@@ -160,8 +160,7 @@ class _Source:
         self, entries: list[Entry], span: Span, around: Nesting
     ) -> Iterator[Message | Unparsed]:
         report, fixed = self.report, self.labeller.fixed
-        inside = dict.fromkeys(entry.folder for entry in entries)
-        for folder in (each for each in inside if each.name):
+        for folder in dict.fromkeys(entry.folder for entry in entries if entry.folder.name):
             if fixed is None:
                 # A preview that stops early can still show how every folder is labelled.
                 report.tally(folder.name, folder.meaning, "", count=0, folder=True)

@@ -20,7 +20,7 @@ class History(QUndoStack):
     failed = Signal(object)
     """The NbdeskError of a step that changed nothing. The index is back at that step."""
     stepping = Signal()
-    """Before a step is made, undone or redone."""
+    """Before a step is performed, undone or redone."""
     undone = Signal(str)
     redone = Signal(str)
     """With the step's title."""

@@ -33,7 +33,7 @@ from nbdesk.ui.common.theme import colour, label_icon
 from nbdesk.ui.common.widgets import action
 from nbdesk.ui.models.base import BAR, LABEL, Index
 
-_MOST_SELECTIONS_KEPT = 200
+MOST_SELECTIONS_KEPT = 200
 _FAR_DOWN = 500
 _SHORTEST_TRACK = 16
 _WIDEST_NUMBER = " >99.99%"
@@ -196,7 +196,7 @@ class FastTable(QTableView):
         if self._identities:
             rows = FastTable.selected_rows(self)
             self._first_selected = int(rows[0]) if len(rows) else -1
-            few = 0 < len(rows) <= _MOST_SELECTIONS_KEPT
+            few = 0 < len(rows) <= MOST_SELECTIONS_KEPT
             self._kept = self._identities()[rows] if few else rows[:0]
         # Shrinking a table that is scrolled far down takes Qt seconds.
         if self._place > _FAR_DOWN:

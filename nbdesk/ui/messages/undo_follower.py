@@ -6,9 +6,8 @@ from PySide6.QtCore import QObject
 from nbdesk.control.messages.listing import Filters
 from nbdesk.core.arrays import Ints
 from nbdesk.store.labels import differ
+from nbdesk.ui.common.tables import MOST_SELECTIONS_KEPT
 from nbdesk.ui.messages.message_list import MessageList
-
-_MOST_SELECTED = 200
 
 
 class UndoFollower(QObject):
@@ -33,10 +32,11 @@ class UndoFollower(QObject):
         is_stale = view.controller.history.index() != self._changed_at
         if is_stale or not (len(self._changed) and view.isVisible()):
             return
+        # `indices_among` would stall the window when a million rows have changed.
         changed = np.isin(view.model.ids, self._changed, kind="table")
         if len(lines := np.flatnonzero(changed)):
             self._changed = self._changed[:0]
-            if len(lines) <= _MOST_SELECTED:
+            if len(lines) <= MOST_SELECTIONS_KEPT:
                 table.select_rows(lines.tolist(), max(table.currentIndex().column(), 0))
             elif table.currentIndex().row() not in lines:
                 table.go_to(int(lines[0]))
@@ -52,8 +52,8 @@ class UndoFollower(QObject):
         """A label can take a row out of a filter on scores, which follow only some time later."""
         self._find_changed()
         listing = self._view.listing
-        if self._scores_lag() and listing.filters == self._labelled_under:
-            listing.spare(self._changed[:_MOST_SELECTED])
+        if listing.narrowed and listing.filters == self._labelled_under and self._scores_lag():
+            listing.spare(self._changed[:MOST_SELECTIONS_KEPT])
         self.select_changed()
 
     def _follow_redo(self) -> None:
